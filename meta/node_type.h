@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "meta/path.h"
+#include "meta/settings.h"
+
+namespace samovar::meta {
+
+/// What is known of a type of step or job entry without running it.
+struct NodeType {
+  std::string_view id;  ///< What `<type>` holds.
+  std::string_view label;
+  std::string_view category;
+  std::string_view summary;
+  std::optional<Kind> calls;  ///< What its callee settings name, if it has any.
+  /// Built on demand, so that start-up does not grow with the number of types.
+  std::vector<Setting> (*settings)() = nullptr;
+};
+
+/// Looks types up for code in this room, which knows no engine. Thread-safe.
+class NodeTypes {
+ public:
+  virtual ~NodeTypes() = default;
+
+  /// The step type (in a transformation) or entry type (in a job) with this id, or null if it is unknown.
+  virtual const NodeType* find(Kind document, std::string_view id) const = 0;
+};
+
+}  // namespace samovar::meta

@@ -1,0 +1,27 @@
+find_package(Catch2 2 REQUIRED)
+
+# Tests are compiled without optimisation: it halves their build, and what they test is in the libraries.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+samovar_sources(sources support)
+add_library(test_support OBJECT ${sources})
+target_link_libraries(test_support PUBLIC Catch2::Catch2 samovar_meta)
+target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
+
+# One test program, NAME_tests, from the calling folder's sources. It finds the checkout and the built programs
+# through the environment.
+function(samovar_tests name)
+  samovar_sources(sources .)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE test_support ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_tests)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "SAMOVAR_SOURCE=${PROJECT_SOURCE_DIR};SAMOVAR_BIN=${PROJECT_BINARY_DIR}/bin")
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

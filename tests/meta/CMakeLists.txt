@@ -1,0 +1,1 @@
+samovar_tests(meta samovar_meta)
