@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/value/batch.h"
+
+namespace samovar::engine {
+
+/// Rows that one job entry leaves for the next.
+struct ResultRows {
+  Layout layout;
+  std::vector<Batch> batches;
+};
+
+/// What a transformation, job or job entry comes to.
+struct Result {
+  bool success = true;      ///< Picks a job's hops.
+  std::int64_t errors = 0;  ///< Picks the exit code. An entry can be false with none.
+  bool stopped = false;     ///< Ended early, by request.
+  bool started = true;      ///< False if a step could not be opened or a type is missing.
+  ResultRows rows;
+  std::vector<std::string> files;  ///< URLs, each once.
+};
+
+}  // namespace samovar::engine

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engine/runtime/counters.h"
+#include "engine/runtime/log.h"
+#include "engine/value/conversion.h"
+#include "engine/value/field.h"
+
+namespace samovar::engine {
+
+class Session;
+class Variables;
+struct Location;
+
+/// Where a step sends rows. The default is all its hops, dealt or copied as the step is set to.
+struct Target {
+  int hop = -1;
+};
+
+/// Where a step reads rows. The default is the main input: all hops in but those from its info steps.
+struct Input {
+  int hop = -1;
+};
+
+/// What one copy of a step knows of its surroundings. It outlives the step. The layouts may be changed only by the
+/// step's constructor; all else is thread-safe.
+class StepContext {
+ public:
+  enum class Stop {
+    at_once,       ///< Rows under way are dropped.
+    sources_first  ///< No new rows are made, and those under way are finished.
+  };
+
+  virtual ~StepContext() = default;
+
+  /// Whether any hop brings main input.
+  virtual bool has_input() const = 0;
+  virtual const Layout& input(Input input = {}) const = 0;
+  /// Starts as the main input's layout. The constructor makes it the layout of what the step emits.
+  virtual Layout& output() = 0;
+  /// For a step that rejects rows of its own making: its error hop gets the output's layout, not the input's.
+  virtual void rejects_own_rows() = 0;
+
+  /// The hop from a step that a setting with Role::info_step names. Throws UserError if there is none.
+  virtual Input info(std::string_view step) const = 0;
+  /// The hop to a step that a setting with Role::target_step names. Throws UserError if there is none.
+  virtual Target target(std::string_view step) const = 0;
+
+  /// With the variables replaced. Settings arrive as written, since Kettle does not replace variables in all of them.
+  virtual std::string expand(std::string_view text) const = 0;
+  virtual const Variables& variables() const = 0;
+  virtual const ValueOptions& value_options() const = 0;
+
+  virtual std::string_view name() const = 0;
+  virtual int copy() const = 0;
+  virtual int copies() const = 0;
+  /// How many rows to put in a batch.
+  virtual std::size_t batch_rows() const = 0;
+
+  virtual const Log& log() const = 0;
+  /// The step counts `input`, `output` and `updated`; the runtime counts the rest.
+  virtual BasicCounters<std::atomic<std::int64_t>>& counters() = 0;
+  virtual Session& session() const = 0;
+
+  virtual void add_result_file(const Location& file) = 0;
+  /// Ends the run without an error. To fail it, throw a UserError.
+  virtual void stop_run(Stop how) = 0;
+
+  /// The one `State` that all steps of this run get for `key`. It must guard itself.
+  template <typename State>
+  std::shared_ptr<State> shared(const std::string& key) {
+    return std::static_pointer_cast<State>(find_shared(key, [] { return std::make_shared<State>(); }));
+  }
+
+ private:
+  virtual std::shared_ptr<void> find_shared(const std::string& key,
+                                            const std::function<std::shared_ptr<void>()>& make) = 0;
+};
+
+}  // namespace samovar::engine

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace samovar::engine {
+
+class Decimal {};
+
+}  // namespace samovar::engine
