@@ -1,0 +1,446 @@
+openapi: 3.0.3
+info:
+  title: Samovar
+  version: "1"
+  license: {name: Apache-2.0}
+  description: |
+    The API of `samovar-server`. Text is UTF-8, and times are UTC, as `2026-03-01T09:30:00Z`. A query parameter or a
+    request member that is not listed here is refused. Replies may gain members.
+
+    **Paths** are absolute, as `/sales/nightly.kjb`, and match whatever their letter case and Unicode form. In a query,
+    `+` is a space, so percent-encode everything but letters and digits.
+
+    **Revisions** count commits. Revision 0 is the empty repository. To read a consistent tree, take `revision` from
+    one reply and pass it to every later request.
+
+    **Record streams** (`application/vnd.samovar.records`) carry files of any encoding without escaping. A record is one
+    line of JSON, ended by LF. If it has a member `size`, that many raw bytes and one more LF follow. The last record
+    is `{"end":true}`; a stream that lacks it was cut short and must be discarded.
+
+    **Errors** all have the `Error` body. The server closes a connection that has been idle for 3 seconds. A GET, and a
+    commit with an `id`, may always be sent again.
+servers: [{url: "http://127.0.0.1:8383"}]
+security: [{token: []}]
+
+paths:
+  /healthz:
+    get:
+      summary: Whether the server can reach its database
+      security: []
+      responses:
+        "200":
+          description: Ready
+          content: {application/json: {schema: {type: object, properties: {status: {type: string, enum: [ok]}}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/login:
+    post:
+      summary: Exchange a password for a token
+      description: |
+        An unknown user and a wrong password get the same 401. Repeated failures get 429, with `Retry-After`.
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [user, password]
+              properties:
+                user: {type: string}
+                password: {type: string}
+                name:
+                  type: string
+                  description: |
+                    Without a name the token is for one run or session, and lasts 24 hours. With a name it lasts until
+                    it is revoked.
+                lifetime: {type: integer, description: "Seconds, instead of the above."}
+      responses:
+        "200": {$ref: "#/components/responses/NewToken"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/logout:
+    post:
+      summary: Revoke the token of this request
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/head:
+    get:
+      summary: The newest revision, and who is asking
+      responses:
+        "200":
+          description: Found
+          content:
+            application/json:
+              schema: {type: object, properties: {revision: {type: integer}, user: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/entries:
+    get:
+      summary: List a directory
+      description: |
+        Entries come in the byte order of their case-folded paths, so a directory comes before what it holds. If `path`
+        is an artifact, `entry` describes it and `entries` is empty. Needs `read`.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/revision"
+        - {name: recursive, in: query, schema: {type: boolean, default: false}}
+        - {name: after, in: query, schema: {type: string}, description: The `next` of the page before.}
+        - {name: limit, in: query, schema: {type: integer, default: 1000, minimum: 1, maximum: 10000}}
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revision: {type: integer}
+                  entry: {$ref: "#/components/schemas/Entry"}
+                  entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+                  next: {type: string, description: Absent on the last page.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/content:
+    get:
+      summary: An artifact's bytes
+      description: A directory gets 404, as a missing path does. Needs `read`.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/revision"
+        - $ref: "#/components/parameters/secrets"
+      responses:
+        "200":
+          description: The file
+          headers:
+            Samovar-Path: {schema: {type: string}, description: "As the repository spells it, percent-encoded."}
+            Samovar-Revision: {schema: {type: integer}, description: The revision that was read.}
+            Samovar-Version: {schema: {type: integer}}
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/export:
+    get:
+      summary: Everything at and below a path
+      description: |
+        A record stream: first `{"revision":N}`, then the `Entry` of `path` itself and of everything below it, in the
+        order of a recursive listing, then `{"end":true}`. An artifact's record has `size` and is followed by its bytes.
+        A failure on the way ends the stream with an `Error` record instead. Needs `read`.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/revision"
+        - $ref: "#/components/parameters/secrets"
+      responses:
+        "200":
+          description: The stream
+          content: {application/vnd.samovar.records: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/history:
+    get:
+      summary: The commits that changed a path, newest first
+      description: |
+        For an artifact, its versions, through moves. If nothing is at `path`, the history is that of the last thing
+        that was. For a directory, the commits that changed anything at or below it. Needs `read`.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/revision"
+        - {name: before, in: query, schema: {type: integer}, description: The `next` of the page before.}
+        - {name: limit, in: query, schema: {type: integer, default: 100, minimum: 1, maximum: 1000}}
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revision: {type: integer}
+                  commits:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        revision: {type: integer}
+                        author: {type: string}
+                        time: {type: string, format: date-time}
+                        message: {type: string}
+                        change:
+                          description: Absent in the history of a directory.
+                          allOf: [{$ref: "#/components/schemas/Changed"}]
+                  next: {type: integer, description: Absent on the last page.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/commits:
+    post:
+      summary: Make any number of changes, all or none
+      description: |
+        Changes apply in order. Needs `write` on every path, and `read` on what is moved or restored.
+
+        As a record stream: first the `Commit` without `changes`, then one record for each `Change`, then
+        `{"end":true}`. A `put` has `size` and is followed by its bytes. The request may be chunked.
+
+        A refusal names every fault in `error.problems`: 409 `conflict` if any base is stale, else 422 `rejected`.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Commit"}}
+          application/vnd.samovar.records: {schema: {type: string, format: binary}}
+      responses:
+        "200":
+          description: Committed, or there was nothing to change
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revision: {type: integer, description: "The new revision; the head if `changes` is empty."}
+                  changes: {type: array, items: {$ref: "#/components/schemas/Changed"}}
+                  unchanged: {type: integer, description: Files that already had this content.}
+                  warnings: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+                  skipped: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+                  repeated:
+                    type: boolean
+                    description: This `id` was committed before. `revision` and `changes` are those of that commit.
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users:
+    get:
+      summary: List the users. Needs `admin`
+      responses:
+        "200":
+          description: By name
+          content:
+            application/json:
+              schema: {type: object, properties: {users: {type: array, items: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Add a user. Needs `admin`
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, description: "Up to 64 bytes, without spaces, slashes or colons."}
+                password: {type: string, description: Without one the user cannot log in.}
+                rights: {allOf: [{$ref: "#/components/schemas/Rights"}], default: [read]}
+      responses:
+        "200": {$ref: "#/components/responses/User"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    patch:
+      summary: Change a user's password or rights
+      description: |
+        Needs `admin`, except that users may change their own password by giving `current_password`. A new password
+        revokes the user's tokens, all but the one that made this request. The rights of `admin` and `guest` are fixed.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                password: {type: string}
+                current_password: {type: string}
+                rights: {$ref: "#/components/schemas/Rights"}
+      responses:
+        "200": {$ref: "#/components/responses/User"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove a user and their tokens. Needs `admin`
+      description: Their commits keep their name. `admin` and `guest` cannot be removed.
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tokens:
+    get:
+      summary: List live tokens
+      parameters: [{name: user, in: query, schema: {type: string}, description: "Another user's, which needs `admin`."}]
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema: {type: object, properties: {tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Make a named token
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string}
+                user: {type: string, description: "For another user, which needs `admin`."}
+                lifetime: {type: integer, description: Seconds. Without it the token lasts until it is revoked.}
+      responses:
+        "200": {$ref: "#/components/responses/NewToken"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tokens/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    delete:
+      summary: Revoke a token. Another user's needs `admin`
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    path: {name: path, in: query, schema: {type: string, default: /}}
+    revision:
+      name: revision
+      in: query
+      schema: {type: integer}
+      description: The newest if absent. One that does not exist gets 400.
+    secrets:
+      name: secrets
+      in: query
+      schema: {type: boolean, default: false}
+      description: |
+        Put the secrets back in place of their placeholders, giving the committed bytes. Needs the `secrets` right for
+        each artifact that holds one.
+
+  responses:
+    Done:
+      description: Done
+      content: {application/json: {schema: {type: object}}}
+    User:
+      description: The user
+      content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+    NewToken:
+      description: The only time that the token is shown
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Token"
+              - {type: object, properties: {token: {type: string}, revision: {type: integer, description: The head.}}}
+    Error:
+      description: |
+        400 `bad_request`, 401 `unauthenticated`, 403 `forbidden`, 404 `not_found`, 405 `method_not_allowed`,
+        409 `conflict`, 413 `too_large`, 422 `rejected`, 429 `throttled`, 500 `internal`, 503 `unavailable`.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Error:
+      type: object
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code: {type: string}
+            message: {type: string, description: Fit to show to a user.}
+            problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+
+    Problem:
+      type: object
+      properties:
+        path: {type: string}
+        code:
+          type: string
+          description: |
+            Faults: `malformed`, `collision`, `stale`, `missing`, `not_empty`, `placeholder`.
+            Warnings: `missing_callee`, `unknown_type`.
+        message: {type: string, description: "Complete by itself: it names the file, and the line if there is one."}
+
+    Kind:
+      type: string
+      enum: [directory, transformation, job, connection, slave server, partition schema, cluster schema, file]
+
+    Entry:
+      type: object
+      description: The root has only `path` and `kind`.
+      properties:
+        path: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        id: {type: integer, description: Stays the same through changes and moves.}
+        version: {type: integer, description: "1 when added; every change, move and deletion counts one more."}
+        revision: {type: integer, description: The commit that made this version.}
+        author: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer, description: "Artifacts only. In a listing, with placeholders for secrets."}
+
+    Commit:
+      type: object
+      required: [message]
+      properties:
+        message: {type: string}
+        id:
+          type: string
+          description: |
+            Up to 64 bytes, chosen at random by the client. If this user has committed the id already, nothing changes.
+        base: {type: integer, description: The `base` of every change that has none.}
+        skip_invalid:
+          type: boolean
+          description: Leave out each `put` or `mkdir` that is malformed or collides, and list it in `skipped`.
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+
+    Change:
+      type: object
+      required: [action, path]
+      description: |
+        | action | |
+        |---|---|
+        | `put` | Adds the artifact, or makes its next version. The same content makes no version. |
+        | `mkdir` | Adds the directory, unless it is there. |
+        | `move` | Moves the artifact or directory to the full path `to`, which must be free. |
+        | `delete` | Deletes the artifact or directory. One that holds anything needs `recursive`. |
+        | `restore` | Brings back what was at `path` in `revision`. An artifact that has moved since is restored where it now is. For a directory, everything that it held is restored, and what was added since stays. |
+
+        Missing parent directories are made.
+      properties:
+        action: {type: string, enum: [put, mkdir, move, delete, restore]}
+        path: {type: string}
+        content: {type: string, description: "For a `put` in a JSON request: the file, which must be UTF-8."}
+        size: {type: integer, description: For a `put` in a record stream.}
+        source: {type: string, description: "For a `put`: what to call the file in messages, such as its local name."}
+        to: {type: string}
+        recursive: {type: boolean}
+        revision: {type: integer}
+        base:
+          type: integer
+          description: |
+            The revision at which the client read `path`. The commit is refused if anything at or below `path` has
+            been changed, added or deleted since. With 0, `path` must be free. Without a base, nothing is checked.
+
+    Changed:
+      type: object
+      properties:
+        action: {type: string, enum: [added, changed, moved, deleted, restored]}
+        path: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        version: {type: integer}
+        from: {type: string, description: "The path before, if this commit moved it."}
+
+    Rights:
+      type: array
+      description: Granted on `/`. `admin` includes the others.
+      items: {type: string, enum: [read, write, run, secrets, admin]}
+
+    User:
+      type: object
+      properties:
+        name: {type: string}
+        rights: {$ref: "#/components/schemas/Rights"}
+        has_password: {type: boolean}
+        created: {type: string, format: date-time}
+
+    Token:
+      type: object
+      properties:
+        id: {type: string}
+        user: {type: string}
+        name: {type: string, description: Empty for the token of a run or session.}
+        created: {type: string, format: date-time}
+        expires: {type: string, format: date-time, description: Absent if it does not expire.}
