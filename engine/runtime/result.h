@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/runtime/progress.h"
 #include "engine/value/batch.h"
 
 namespace samovar::engine {
@@ -21,7 +22,8 @@ struct Result {
   bool stopped = false;     ///< Ended early, by request.
   bool started = true;      ///< False if a step could not be opened or a type is missing.
   ResultRows rows;
-  std::vector<std::string> files;  ///< URLs, each once.
+  std::vector<std::string> files;   ///< URLs, each once.
+  std::vector<StepProgress> steps;  ///< Of a transformation: each copy's final counters.
 };
 
 }  // namespace samovar::engine

@@ -45,6 +45,8 @@ class StepContext {
   virtual Layout& output() = 0;
   /// For a step that rejects rows of its own making: its error hop gets the output's layout, not the input's.
   virtual void rejects_own_rows() = 0;
+  /// For a step that never looks at a value: if no step follows it, its hops may bring any layouts.
+  virtual void only_passes_rows_on() = 0;
 
   /// The hop from a step that a setting with Role::info_step names. Throws UserError if there is none.
   virtual Input info(std::string_view step) const = 0;

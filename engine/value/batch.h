@@ -28,8 +28,9 @@ struct Batch {
 struct RowError {
   std::size_t row = 0;
   std::string field;
-  std::string message;  ///< Names the value, but neither the field nor the step.
-  std::string code;     ///< For an error hop's code field, where Kettle has one.
+  std::string message;     ///< Names the value, but neither the field nor the step.
+  std::string code;        ///< For an error hop's code field, where Kettle has one.
+  std::int64_t count = 1;  ///< How many faults the texts speak of.
 };
 
 /// Collects rows one by one. It owns all its text, so it keeps no other batch alive.

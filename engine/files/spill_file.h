@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/files/descriptor.h"
+
+namespace samovar::engine {
+
+/// Disk space for what does not fit in memory. The file is made on first use and has no name, so nothing is left behind
+/// however the process ends. One thread may append while another takes.
+class SpillFile {
+ public:
+  struct Extent {
+    std::int64_t offset = 0;
+    std::size_t size = 0;
+  };
+
+  /// With no folder, the file is in TMPDIR or /tmp.
+  explicit SpillFile(std::string folder = {}) : folder_(std::move(folder)) {}
+
+  Extent append(std::string_view bytes);
+  std::string read(Extent extent) const;
+  /// Reads for the last time, and frees the space.
+  std::string take(Extent extent) const;
+
+ private:
+  std::string folder_;
+  Descriptor file_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace samovar::engine

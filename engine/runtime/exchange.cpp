@@ -1,0 +1,143 @@
+#include "engine/runtime/exchange.h"
+
+#include <algorithm>
+
+#include "engine/value/packed_rows.h"
+
+namespace samovar::engine {
+namespace {
+
+void release(Party& party) {
+  party.awaits_rows = {};
+  party.awaits_room = nullptr;
+  party.wake.notify_one();
+}
+
+void release_reader(const Pipe& pipe) {
+  if (std::ranges::count(pipe.reader->awaits_rows, &pipe) > 0) release(*pipe.reader);
+}
+
+void release_writer(const Pipe& pipe) {
+  if (pipe.writer->awaits_room == &pipe) release(*pipe.writer);
+}
+
+bool all_empty_and_some_open(std::span<Pipe* const> pipes) {
+  return std::ranges::all_of(pipes, [](const Pipe* pipe) { return pipe->queue.empty(); }) &&
+         !std::ranges::all_of(pipes, &Pipe::closed);
+}
+
+/// If nobody that `start` waits for, directly or not, can move: the writer among them that should spill.
+Party* find_deadlocked_writer(Party& start) {
+  std::vector<Party*> reached{&start};
+  const auto reach = [&](Party* party) {
+    if (std::ranges::count(reached, party) == 0) reached.push_back(party);
+  };
+  Party* writer = nullptr;
+  std::size_t next = 0;
+  while (next < reached.size()) {
+    Party& party = *reached[next++];
+    if (!party.is_blocked()) return nullptr;
+    for (const Pipe* pipe : party.awaits_rows) {
+      if (pipe->closed) continue;
+      reach(pipe->writer);
+      // Only a writer that keeps a reader starving is in the ring; the others merely queue behind it.
+      if (writer == nullptr && pipe->writer->awaits_room != nullptr) writer = pipe->writer;
+    }
+    if (party.awaits_room != nullptr) reach(party.awaits_room->reader);
+  }
+  return writer;
+}
+
+}  // namespace
+
+void Exchange::block(Party& party, std::unique_lock<std::mutex>& lock) {
+  if (Party* writer = find_deadlocked_writer(party)) {
+    writer->may_spill = true;
+    release(*writer);
+  }
+  party.wake.wait(lock, [&] { return !party.is_blocked() || stopped_; });
+  release(party);
+  throw_if_stopped();
+}
+
+void Exchange::put(Pipe& pipe, Batch batch) {
+  std::unique_lock lock(mutex_);
+  throw_if_stopped();
+  Party& writer = *pipe.writer;
+  while (pipe.queued_rows >= pipe_rows_ && !pipe.abandoned && !writer.may_spill) {
+    writer.awaits_room = &pipe;
+    block(writer, lock);
+  }
+  const bool spills = std::exchange(writer.may_spill, false);
+  const std::size_t rows = batch.rows;
+  if (pipe.abandoned) return;
+  if (spills) {
+    lock.unlock();
+    const SpillFile::Extent extent = pipe.spill.append(pack(batch).bytes);
+    lock.lock();
+    pipe.queue.emplace_back(Pipe::Spilled{extent, rows});
+  } else {
+    pipe.queue.emplace_back(std::move(batch));
+  }
+  pipe.queued_rows += rows;
+  release_reader(pipe);
+}
+
+std::optional<Exchange::Delivery> Exchange::take(std::span<Pipe* const> pipes) {
+  std::unique_lock lock(mutex_);
+  throw_if_stopped();
+  while (all_empty_and_some_open(pipes)) {
+    pipes.front()->reader->awaits_rows = pipes;
+    block(*pipes.front()->reader, lock);
+  }
+  const auto fullest = std::ranges::max_element(pipes, {}, &Pipe::queued_rows);
+  if (fullest == pipes.end() || (*fullest)->queue.empty()) return std::nullopt;
+
+  Pipe& pipe = **fullest;
+  auto item = std::move(pipe.queue.front());
+  pipe.queue.pop_front();
+  pipe.queued_rows -= std::visit([](const auto& taken) { return taken.rows; }, item);
+  if (pipe.queued_rows < pipe_rows_) release_writer(pipe);
+  lock.unlock();
+
+  if (auto* batch = std::get_if<Batch>(&item)) return Delivery{std::move(*batch), &pipe};
+  return Delivery{unpack(*pipe.layout, pipe.spill.take(std::get<Pipe::Spilled>(item).extent)), &pipe};
+}
+
+bool Exchange::is_dry(std::span<Pipe* const> pipes) {
+  const std::lock_guard lock(mutex_);
+  return all_empty_and_some_open(pipes);
+}
+
+void Exchange::leave(const Party& party) {
+  const std::lock_guard lock(mutex_);
+  for (Pipe& pipe : pipes_) {
+    if (pipe.writer == &party) {
+      pipe.closed = true;
+      release_reader(pipe);
+    } else if (pipe.reader == &party) {
+      pipe.abandoned = true;
+      pipe.queue.clear();
+      release_writer(pipe);
+    }
+  }
+}
+
+void Exchange::sleep(Party& party, std::chrono::milliseconds time) {
+  std::unique_lock lock(mutex_);
+  party.wake.wait_for(lock, time, [&] { return stopped_ || sleeps_ended_; });
+  throw_if_stopped();
+}
+
+void Exchange::stop() {
+  stopped_ = true;
+  end_sleeps();
+}
+
+void Exchange::end_sleeps() {
+  const std::lock_guard lock(mutex_);
+  sleeps_ended_ = true;
+  for (Party& party : parties_) party.wake.notify_one();
+}
+
+}  // namespace samovar::engine

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <exception>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/runtime/outlet.h"
+#include "engine/runtime/run_state.h"
+
+namespace samovar::engine {
+
+/// Thrown, when only checking, by a step that needs a variable which is not set.
+struct Unjudged {};
+
+/// One copy of a step in a run, with its hops and counters. Apart from the StepContext, it is for its lane's thread.
+class StepCopy final : public StepContext {
+ public:
+  StepCopy(RunState& run, const PlannedStep& planned, int copy);
+
+  /// Makes the step, once all that feed it are made. Throws what its constructor throws.
+  void construct();
+  /// Undoes what the step left unfinished.
+  void destroy() { step_.reset(); }
+  Step& step() const { return *step_; }
+  /// Null for a stream step.
+  BatchStep* batch_step() const { return dynamic_cast<BatchStep*>(step_.get()); }
+  const PlannedStep& planned() const { return planned_; }
+
+  void connect_input(Pipe& pipe);
+  void connect_output(std::size_t hop, const Outlet::Hand& hand);
+  std::span<Pipe* const> pipes(Input input) { return inputs_[input.hop]; }
+  /// By hop: why its rows cannot join the main input.
+  const std::map<std::size_t, std::string>& misfits() const { return misfits_; }
+
+  void send(const Batch& batch, Target target);
+  /// Sends `rows` down the error hop, one for each error. The errors' rows count on from `rows_before`.
+  void send_rejected(Batch rows, std::span<const RowError> errors, std::int64_t rows_before);
+  /// The message for an error that fails the run.
+  std::string describe(const RowError& error, std::int64_t rows_before) const;
+
+  /// Logs and counts the error, and stops the run.
+  void fail(const std::exception& error);
+  /// Blames this step for whatever `action` throws, and then throws Stopped.
+  template <typename Action>
+  void guard(const Action& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      fail(error);
+      throw Stopped{};
+    }
+  }
+  void mark_finished();
+  StepProgress progress() const;
+
+  bool has_input() const override { return main_hop_.has_value(); }
+  const Layout& input(Input input = {}) const override;
+  Layout& output() override { return output_; }
+  void rejects_own_rows() override { rejects_own_rows_ = true; }
+  void only_passes_rows_on() override;
+  Input info(std::string_view step) const override;
+  Target target(std::string_view step) const override;
+  std::string expand(std::string_view text) const override;
+  const Variables& variables() const override { return run_.call.variables; }
+  const ValueOptions& value_options() const override { return run_.value_options; }
+  std::string_view name() const override { return planned_.node->name; }
+  int copy() const override { return copy_; }
+  int copies() const override { return planned_.copies; }
+  std::size_t batch_rows() const override { return run_.session.tuning().batch_rows; }
+  const Log& log() const override { return log_; }
+  BasicCounters<std::atomic<std::int64_t>>& counters() override { return counters_; }
+  Session& session() const override { return run_.session; }
+  void add_result_file(const Location& file) override;
+  void stop_run(Stop how) override;
+
+ private:
+  std::shared_ptr<void> find_shared(const std::string& key,
+                                    const std::function<std::shared_ptr<void>()>& make) override;
+  void choose_main_layout();
+  std::string_view source_of(std::size_t hop) const { return run_.plan.steps[run_.plan.hops[hop].from].node->name; }
+
+  RunState& run_;
+  const PlannedStep& planned_;
+  int copy_;
+  Log log_;
+  BasicCounters<std::atomic<std::int64_t>> counters_;
+  std::atomic<bool> finished_ = false;
+
+  std::optional<std::size_t> main_hop_;  ///< The hop whose layout the main input has.
+  std::map<std::size_t, std::string> misfits_;
+  Layout output_;
+  Layout rejected_layout_;
+  bool rejects_own_rows_ = false;
+  std::map<int, std::vector<Pipe*>> inputs_;  ///< By Input::hop.
+  std::map<int, Outlet> outlets_;             ///< By Target::hop.
+  std::unique_ptr<Step> step_;                ///< Last, since it uses the rest until it is gone.
+};
+
+}  // namespace samovar::engine

@@ -1,0 +1,25 @@
+#include "engine/runtime/step.h"
+
+namespace samovar::engine {
+namespace {
+
+struct Settings {
+  void declare(meta::Form& /*form*/) {}
+};
+
+class Dummy final : public BatchStep {
+ public:
+  Dummy(const Settings& /*settings*/, StepContext& context) { context.only_passes_rows_on(); }
+
+  void process(const Batch& batch, BatchOutput& output) const override { output.emit(batch); }
+};
+
+const StepRegistration<Dummy, Settings> registration({
+    .id = "Dummy",
+    .label = "Dummy (do nothing)",
+    .category = "Flow",
+    .summary = "Passes rows on unchanged.",
+});
+
+}  // namespace
+}  // namespace samovar::engine
