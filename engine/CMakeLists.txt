@@ -4,7 +4,19 @@ find_library(cctz cctz REQUIRED)
 find_package(ZLIB REQUIRED)
 
 samovar_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/modules/[^/]+/[^/]+$")
 add_library(samovar_engine SHARED ${sources})
 target_link_libraries(samovar_engine
   PUBLIC samovar_meta Threads::Threads
   PRIVATE PkgConfig::gmp PkgConfig::pcre2 PkgConfig::utf8proc ${cctz} ZLIB::ZLIB)
+
+# A folder of modules/, with the libraries that it alone links. Whatever links the engine has it built.
+function(samovar_module name)
+  samovar_sources(sources modules/${name})
+  add_library(samovar_${name} MODULE ${sources})
+  target_link_libraries(samovar_${name} PRIVATE ${ARGN})
+  add_dependencies(samovar_engine samovar_${name})
+endfunction()
+
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
+samovar_module(locales PkgConfig::icu fmt::fmt)

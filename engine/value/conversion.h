@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,12 @@ struct ValueOptions {
   using Lookup = std::function<std::optional<std::string>(std::string_view name)>;
   static ValueOptions from_variables(const Lookup& lookup);
 
+  /// The mask with which a field of this type is written if it has neither a mask nor a length.
+  std::string default_mask(Type type) const;
+
   bool empty_string_differs_from_null = false;
+  bool lenient_numbers = false;
+  std::map<Type, std::string> default_masks;  ///< Only those that a variable replaces.
 };
 
 /// Turns the values of one field into those of another, with the masks compiled once. Text is parsed as `to` says and
@@ -28,7 +34,8 @@ class Converter {
 
   /// A converter to the text that `field` writes, which for a lazy field is its spelling.
   static Converter to_text(const Field& field, const ValueOptions& options);
-  /// A converter from text to `field`, which trims as the field says.
+  /// A converter from text to `field`, which trims as the field says, makes empty text null and, for a lazy Date,
+  /// Timestamp or Boolean, keeps the spellings.
   static Converter from_text(const Field& field, const ValueOptions& options);
 
   /// A value that cannot be converted becomes a null and adds to `errors`, in row order. Returns `column` itself when
@@ -36,9 +43,18 @@ class Converter {
   ColumnPtr operator()(const ColumnPtr& column, std::vector<RowError>& errors) const;
   /// The same, but throws a UserError, naming the field and the value, at the first failure.
   ColumnPtr operator()(const ColumnPtr& column) const;
+
+ private:
+  class Plan;
+  explicit Converter(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)) {}
+
+  std::shared_ptr<const Plan> plan_;
 };
 
 /// A column of one value, read from the text of a setting. Throws UserError if it does not fit the field.
 ColumnPtr parse_constant(std::string_view text, const Field& field, const ValueOptions& options);
+
+/// A value as a message shows it: exact, whatever its field's mask, and cut short if it is long.
+std::string describe_value(const Column& column, std::size_t row);
 
 }  // namespace samovar::engine

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+/// Decimal digits, eight at a time and with no branch on their count.
+namespace samovar::engine {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr int max_power_of_ten = 19;
+inline constexpr auto power_of_ten = [] {
+  std::array<std::uint64_t, max_power_of_ten + 1> powers{1};
+  for (std::size_t index = 1; index < powers.size(); ++index) powers[index] = powers[index - 1] * 10;
+  return powers;
+}();
+
+constexpr std::uint64_t in_every_byte(std::uint8_t byte) { return 0x0101'0101'0101'0101U * byte; }
+
+template <typename Word>
+Word load_bytes(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// For a value below 10^8, and `at_least` up to 8.
+inline char* write_few_digits(char* out, std::uint64_t value, int at_least) {
+  const std::uint64_t fours = value / 10'000 | value % 10'000 << 32;
+  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x7f'0000'007fU;
+  const std::uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = (pairs * 103 >> 10) & 0x000f'000f'000f'000fU;
+  const std::uint64_t digits = tens | (pairs - 10 * tens) << 8;
+  const int count = std::max(at_least, 8 - std::countr_zero(digits) / 8);
+  const std::uint64_t text = (digits | in_every_byte('0')) >> ((64 - 8 * count) & 63);
+  std::memcpy(out, &text, sizeof text);
+  return out + count;
+}
+
+/// Writes `value` with zeros in front up to `at_least` digits, so that zero may have none, and returns the end. It may
+/// spoil the 8 bytes after that.
+inline char* write_digits(char* out, std::uint64_t value, int at_least) {
+  constexpr std::uint64_t eight = power_of_ten[8];
+  if (value < eight && at_least <= 8) [[likely]] {
+    return write_few_digits(out, value, at_least);
+  }
+  if (at_least > 24) out = std::fill_n(out, at_least - 24, '0');
+  const bool three_parts = value >= eight * eight || at_least > 16;
+  if (three_parts) out = write_few_digits(out, value / eight / eight, std::min(at_least - 16, 8));
+  out = write_few_digits(out, value / eight % eight, three_parts ? 8 : at_least - 8);
+  return write_few_digits(out, value % eight, 8);
+}
+
+}  // namespace samovar::engine
