@@ -51,6 +51,8 @@ class XmlDocument {
   XmlDocument(std::string_view bytes, std::string_view name, std::size_t max_bytes = max_document_bytes);
 
   const Element& root() const { return root_; }
+  /// Empty for UTF-8.
+  const std::string& encoding() const { return encoding_; }
   /// The whole file as UTF-8, with its byte order mark and line ends.
   std::string_view text() const { return text_; }
   std::string_view text(Span span) const { return text().substr(span.begin, span.end - span.begin); }
