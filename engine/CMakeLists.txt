@@ -20,3 +20,4 @@ endfunction()
 
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 samovar_module(locales PkgConfig::icu fmt::fmt)
+set_source_files_properties(runtime/version.cpp PROPERTIES COMPILE_DEFINITIONS SAMOVAR_VERSION="${PROJECT_VERSION}")

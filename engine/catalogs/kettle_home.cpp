@@ -1,0 +1,105 @@
+#include "engine/catalogs/kettle_home.h"
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "engine/catalogs/folder_catalog.h"
+#include "engine/catalogs/whole_file.h"
+#include "engine/runtime/location.h"
+#include "engine/runtime/version.h"
+#include "meta/error.h"
+#include "meta/properties.h"
+
+namespace samovar::engine {
+namespace {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// The user database is asked only if the environment does not say: it can be slow.
+std::string account(const char* variable, char* passwd::*member) {
+  if (std::string value = environment(variable); !value.empty()) return value;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> room{};
+  getpwuid_r(getuid(), &entry, room.data(), room.size(), &found);
+  return found != nullptr ? entry.*member : "";
+}
+
+std::string kettle_folder() {
+  const std::string home = environment("KETTLE_HOME");
+  return (home.empty() ? account("HOME", &passwd::pw_dir) : home) + "/.kettle";
+}
+
+void set_system_properties(Variables& variables) {
+  const std::string temporary = environment("TMPDIR");
+  std::error_code ignored;
+  variables.set("java.io.tmpdir", temporary.empty() ? "/tmp" : temporary);
+  variables.set("user.dir", std::filesystem::current_path(ignored).string());
+  variables.set("user.home", account("HOME", &passwd::pw_dir));
+  variables.set("user.name", account("LOGNAME", &passwd::pw_name));
+  variables.set("os.name", "Linux");
+  variables.set("file.encoding", "UTF-8");
+  variables.set("file.separator", "/");
+  variables.set("path.separator", ":");
+  variables.set("line.separator", "\n");
+  variables.set("Internal.Kettle.Version", kettle_version);
+  variables.set("Internal.Kettle.Build.Version", fmt::format("Samovar {}", samovar_version()));
+}
+
+void set_from_environment(Variables& variables) {
+  std::istringstream options(environment("OPT") + " " + environment("PENTAHO_DI_JAVA_OPTIONS"));
+  for (std::string word; options >> word;) {
+    const std::size_t equals = word.find('=');
+    if (word.starts_with("-D") && equals != std::string::npos) {
+      variables.set(word.substr(2, equals - 2), word.substr(equals + 1));
+    }
+  }
+  for (const char* name : {"KETTLE_HOME", "KETTLE_REPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD", "KETTLE_JNDI_ROOT"}) {
+    if (const std::string value = environment(name); !value.empty()) variables.set(name, value);
+  }
+}
+
+}  // namespace
+
+Variables startup_variables() {
+  Variables variables;
+  set_system_properties(variables);
+  const std::string file = kettle_folder() + "/kettle.properties";
+  const std::string bytes = read_whole_file(file).value_or("");
+  if (bytes.find('\0') != std::string::npos) throw UserError("{} looks like UTF-16: save it as UTF-8", file);
+  for (const meta::Property& property : meta::parse_properties(bytes)) variables.set(property.key, property.value);
+  set_from_environment(variables);
+  return variables;
+}
+
+std::unique_ptr<meta::Catalog> KettleRepository::open(const Variables& variables) const {
+  if (type != "KettleFileRepository")
+    throw UserError("the repository '{}' is a {}, which is not supported", name, type);
+  return std::make_unique<FolderCatalog>(Location::parse(variables.expand(base_directory)).path);
+}
+
+std::vector<KettleRepository> kettle_repositories() {
+  std::vector<KettleRepository> repositories;
+  for (const std::string& file : {std::string("repositories.xml"), kettle_folder() + "/repositories.xml"}) {
+    const std::optional<std::string> bytes = read_whole_file(file);
+    if (!bytes) continue;
+    const meta::XmlDocument xml(*bytes, file);
+    for (const meta::Element* item : xml.root().find_all("repository")) {
+      const auto text = [&](std::string_view tag) { return std::string(item->text_at(tag)); };
+      repositories.push_back({text("id").empty() ? "KettleDatabaseRepository" : text("id"), text("name"),
+                              text("description"), text("base_directory")});
+    }
+    break;
+  }
+  return repositories;
+}
+
+}  // namespace samovar::engine

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "meta/xml.h"
+
+/// Small files on this machine, read and written in one piece.
+namespace samovar::engine {
+
+/// Nothing if there is no such file. Throws UserError if it cannot be read or is larger than `max_bytes`.
+std::optional<std::string> read_whole_file(const std::string& path, std::size_t max_bytes = meta::max_document_bytes);
+
+enum class Readers { anyone, owner };
+
+/// Replaces a regular file in one step, so that a failure leaves the old one. Throws UserError.
+void write_whole_file(const std::string& path, std::string_view bytes, Readers readers = Readers::anyone);
+
+}  // namespace samovar::engine

@@ -1,0 +1,133 @@
+#include "engine/jobs/calling_entry.h"
+
+#include <ctime>
+#include <filesystem>
+
+#include <fmt/chrono.h>
+
+#include "engine/jobs/log_file.h"
+#include "engine/value/conversion.h"
+#include "meta/text.h"
+
+namespace samovar::engine {
+namespace {
+
+Location log_location(const CallSettings::OwnLog& settings, const EntryContext& context) {
+  std::string name = context.expand(settings.file);
+  if (name.empty()) throw UserError("the entry is to have its own log file, and none is named");
+  const std::tm now = fmt::localtime(std::time(nullptr));
+  if (settings.add_date) name += fmt::format("_{:%Y%m%d}", now);
+  if (settings.add_time) name += fmt::format("_{:%H%M%S}", now);
+  if (!settings.extension.empty()) name += "." + context.expand(settings.extension);
+  Location location = Location::parse(name);
+  if (location.in_repository) throw UserError("cannot write the log file {} into the repository", location.shown());
+  return location;
+}
+
+std::shared_ptr<LogFile> open_log(const CallSettings::OwnLog& settings, const Location& location) {
+  // If this fails, so does opening the file, which reports it.
+  if (std::error_code ignored; settings.create_folder)
+    std::filesystem::create_directories(location.parent().path, ignored);
+  return std::make_shared<LogFile>(location.path, settings.append ? LogFile::Mode::append : LogFile::Mode::replace);
+}
+
+/// `row` is null unless the callee runs for each.
+Inputs inputs_for(const CallSettings& settings, const EntryContext& context, const ResultRows* row) {
+  const auto text_of = [&](std::size_t field) {
+    const auto options = ValueOptions::from_variables([&](auto name) { return context.job.variables().get(name); });
+    const ColumnPtr text = Converter::to_text(row->layout[field], options)(row->batches.front().columns[field]);
+    return std::string(text->values<std::string_view>().front());
+  };
+
+  Inputs inputs;
+  for (const CallSettings::Parameter& parameter : settings.parameters) {
+    if (parameter.name.empty()) continue;
+    std::string& value = inputs.parameters[parameter.name];
+    if (const std::string_view field = meta::trimmed(parameter.field); field.empty()) {
+      value = context.expand(parameter.value);
+    } else if (row != nullptr) {
+      value = text_of(row->layout.require(field));
+    }
+  }
+
+  if (settings.arguments_from_row) {
+    for (std::size_t field = 0; row != nullptr && field < row->layout.size(); ++field) {
+      inputs.arguments.push_back(text_of(field));
+    }
+    return inputs;
+  }
+  while (const meta::Element* argument = settings.arguments->find(fmt::format("argument{}", inputs.arguments.size()))) {
+    inputs.arguments.push_back(argument->text);
+  }
+  if (inputs.arguments.empty()) inputs.arguments = context.job.inputs().arguments;
+  for (std::string& argument : inputs.arguments) argument = context.expand(argument);
+  return inputs;
+}
+
+void run_all(const CallSettings& settings, EntryContext& context, const RunCallee& run, const Log& log) {
+  Result& result = context.result;
+  if (settings.per_row && result.rows.batches.empty()) return;
+  const auto callee = load_callee(settings.callee, context.job.variables(), context.session.repository());
+  log.detailed("Running {}", callee->location.shown());
+  if (!settings.per_row) {
+    result = run(*callee, inputs_for(settings, context, nullptr), result, log);
+    return;
+  }
+  const ResultRows rows = std::exchange(result.rows, {});
+  for (const Batch& batch : rows.batches) {
+    for (std::size_t at = 0; at < batch.rows && result.errors == 0 && !context.stop.stop_requested(); ++at) {
+      const ResultRows row{rows.layout, {batch.slice(at, at + 1)}};
+      result.rows = settings.arguments_from_row ? ResultRows() : row;
+      result = run(*callee, inputs_for(settings, context, &row), result, log);
+    }
+  }
+}
+
+}  // namespace
+
+void CallSettings::Parameter::declare(meta::Form& form) {
+  form.text(name, {"name", "Parameter"});
+  form.text(field, {"stream_name", "Field of the result row"});
+  form.text(value, {"value", "Value"});
+}
+
+void CallSettings::OwnLog::declare(meta::Form& form) {
+  form.flag(enabled, {"set_logfile", "Own log file"});
+  form.text(file, {"logfile", "Log file", meta::Role::file_written});
+  form.text(extension, {"logext", "Log file's extension"});
+  form.flag(add_date, {"add_date", "Date in the log file's name"});
+  form.flag(add_time, {"add_time", "Time in the log file's name"});
+  form.flag(append, {"set_append_logfile", "Append to the log file"});
+  form.flag(create_folder, {"create_parent_folder", "Create the log file's folder"});
+  form.choice(level, {"loglevel", "Log level"}, log_level_choices);
+}
+
+void CallSettings::declare(meta::Form& form, const CalleeTags& tags) {
+  declare_callee(form, callee, tags);
+  form.flag(per_row, {"exec_per_row", "Run for every result row"});
+  form.flag(arguments_from_row, {"arg_from_previous", "Result row as arguments"});
+  form.flag(parameters_from_previous, {"params_from_previous", "Result row as parameters"});
+  form.flag(pass_all_parameters, {"parameters/pass_all_parameters", "Pass all parameters"});
+  form.list(parameters, {"parameters/parameter", "Parameters"});
+  form.tree(arguments, {"", "Arguments"});
+  own_log.declare(form);
+  form.unsupported({"slave_server_name", "Run on a slave server"});
+  form.unsupported({"run_configuration", "Run configuration"}, {"Pentaho local", "local"});
+}
+
+bool call(const CallSettings& settings, EntryContext& context, const RunCallee& run) {
+  if (!settings.own_log.enabled) {
+    run_all(settings, context, run, context.log);
+    return context.result.errors == 0;
+  }
+  const Location location = log_location(settings.own_log, context);
+  const std::shared_ptr<LogFile> file = open_log(settings.own_log, location);
+  // The job reports a failure through this log, so the file gets that too.
+  context.log = context.log.also_to(file);
+  context.add_result_file(location);
+  run_all(settings, context, run, context.log.at_level(settings.own_log.level));
+  file->require_complete();
+  return context.result.errors == 0;
+}
+
+}  // namespace samovar::engine

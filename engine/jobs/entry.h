@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "engine/jobs/scope.h"
+#include "engine/runtime/log.h"
+#include "engine/runtime/result.h"
+#include "engine/runtime/session.h"
+#include "meta/error.h"
+#include "meta/node_type.h"
+
+/// Everything that the file of a job entry needs. docs/jobs.md says how a job moves from one to the next.
+namespace samovar::engine {
+
+/// What one execution of an entry knows of its surroundings.
+struct EntryContext {
+  /// With the variables replaced. Settings arrive as written.
+  std::string expand(std::string_view text) const { return job.variables().expand(text); }
+  /// False if the job was stopped meanwhile.
+  bool sleep(std::chrono::milliseconds time) const;
+  void add_result_file(const Location& file);
+
+  Session& session;
+  Scope& job;
+  Log log;
+  /// Of this job and what it calls, not of its caller. Whatever takes long must watch it.
+  std::stop_source stop;
+  /// As the entry before left it. What this one does not change goes on to the next.
+  Result& result;
+};
+
+/// How the job treats an entry of a type.
+struct EntryTraits {
+  /// Whether it has a result of its own. If not, only unconditional hops lead on from it.
+  bool evaluates = true;
+  /// Whether the errors of the entry before stay in the result. Usually, to go on after a failure is to handle it.
+  bool keeps_errors = false;
+};
+
+struct EntryType : meta::NodeType {
+  /// Returns the result that picks the hops. False is not an error: for that, throw a UserError or count one in the
+  /// context's result. Parallel branches may call it at the same time.
+  using Action = std::function<bool(EntryContext&)>;
+
+  EntryTraits traits;
+  Action (*read)(const meta::Element& entry, std::vector<meta::SettingProblem>& problems) = nullptr;
+};
+
+void register_entry(const EntryType& type);
+
+/// A constant of this class in an entry's file makes the type known.
+template <typename Settings, bool (*run)(const Settings&, EntryContext&)>
+class EntryRegistration {
+ public:
+  explicit EntryRegistration(const meta::NodeType& about, EntryTraits traits = {}) : type_{about, traits, &read} {
+    type_.settings = &meta::describe<Settings>;
+    register_entry(type_);
+  }
+
+ private:
+  static EntryType::Action read(const meta::Element& entry, std::vector<meta::SettingProblem>& problems) {
+    return std::bind_front(run, meta::read_settings<Settings>(entry, problems));
+  }
+
+  EntryType type_;
+};
+
+}  // namespace samovar::engine

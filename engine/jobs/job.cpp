@@ -1,0 +1,234 @@
+#include "engine/jobs/job.h"
+
+#include <algorithm>
+#include <future>
+#include <list>
+#include <map>
+#include <mutex>
+#include <set>
+#include <system_error>
+
+#include "engine/jobs/job_plan.h"
+#include "engine/runtime/registry.h"
+
+namespace samovar::engine {
+namespace {
+
+void add_files(std::vector<std::string>& files, const std::vector<std::string>& more) {
+  if (files == more) return;
+  std::set<std::string> known(files.begin(), files.end());
+  std::ranges::copy_if(more, std::back_inserter(files), [&](const auto& file) { return known.insert(file).second; });
+}
+
+bool are_same_rows(const ResultRows& left, const ResultRows& right) {
+  return std::ranges::equal(left.batches, right.batches, {}, &Batch::columns, &Batch::columns);
+}
+
+bool have_same_types(const ResultRows& left, const ResultRows& right) {
+  return std::ranges::equal(left.layout, right.layout, {}, &Field::type, &Field::type);
+}
+
+/// An entry that is due to run, and what the entry before it left.
+struct Visit {
+  std::size_t entry = 0;
+  Result result;
+};
+
+/// Branches that run side by side. A branch that forks again adds to the same group and need not wait, so that a loop
+/// through a fork piles up no threads.
+class BranchGroup {
+ public:
+  BranchGroup(Result at_fork, const Log& log) : merged_(std::move(at_fork)), log_(log) { merged_.errors = 0; }
+
+  /// `walk` returns where the branch ends, or nothing if it has only forked.
+  void launch(std::size_t first_entry, std::function<std::optional<Result>()> walk) {
+    const std::scoped_lock lock(mutex_);
+    threads_.remove_if(
+        [](const auto& done) { return done.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    try {
+      threads_.push_back(std::async(std::launch::async, [this, first_entry, walk = std::move(walk)] {
+        if (std::optional<Result> end = walk()) add(first_entry, std::move(*end));
+      }));
+    } catch (const std::system_error& failure) {
+      log_.error("cannot start a parallel branch: {}", failure.what());
+      ++merged_.errors;
+    }
+  }
+
+  /// Waits for every branch. The rows are those that the branches made, or if none did, those at the fork.
+  Result join() {
+    for (std::unique_lock lock(mutex_); !threads_.empty(); lock.lock()) {
+      const std::future<void> oldest = std::move(threads_.front());
+      threads_.pop_front();
+      lock.unlock();
+      oldest.wait();
+    }
+    if (!new_rows_.empty()) merged_.rows = {new_rows_.begin()->second.layout};
+    for (const auto& [entry, rows] : new_rows_) {
+      if (have_same_types(merged_.rows, rows)) {
+        std::ranges::copy(rows.batches, std::back_inserter(merged_.rows.batches));
+      } else {
+        log_.minimal("Parallel branches made result rows with different fields: only those like the first's go on.");
+      }
+    }
+    merged_.success = merged_.errors == 0;
+    return std::move(merged_);
+  }
+
+ private:
+  void add(std::size_t first_entry, Result end) {
+    const std::scoped_lock lock(mutex_);
+    merged_.errors += end.errors;
+    add_files(merged_.files, end.files);
+    if (!end.rows.batches.empty() && !are_same_rows(end.rows, merged_.rows))
+      new_rows_[first_entry] = std::move(end.rows);
+  }
+
+  std::mutex mutex_;
+  Result merged_;
+  std::map<std::size_t, ResultRows> new_rows_;
+  const Log& log_;
+  std::list<std::future<void>> threads_;
+};
+
+/// Walks a job's hops, depth first. It keeps a list of the entries that are due instead of recursing, so that a loop
+/// takes no more memory for going round.
+class JobRun {
+ public:
+  JobRun(Session& session, const Call& call, const JobPlan& plan, const Log& log)
+      : session_(session), call_(call), plan_(plan), log_(log) {}
+
+  Result run() {
+    const std::stop_callback pass_on(call_.stop, [this] { stop_.request_stop(); });
+    const bool repeats = call_.scope.caller() == nullptr && plan_.entries.front().node->element->flag_at("repeat");
+    Result result;
+    do {
+      result = walk({0, call_.previous}, nullptr).value_or(call_.previous);
+    } while (repeats && !stop_.stop_requested());
+    // Whoever stopped it, a job that did not get to its end has failed.
+    if (stop_.stop_requested()) result.errors = std::max<std::int64_t>(result.errors, 1);
+    result.success = result.success && result.errors == 0;
+    return result;
+  }
+
+ private:
+  /// Returns the result of the last branch, with the errors of all. `group` is the one that this walk is a branch of.
+  std::optional<Result> walk(Visit first, BranchGroup* group) {
+    std::optional<Result> outcome;
+    const auto end_branch = [&](Result end) {
+      if (outcome) end.errors += outcome->errors;
+      outcome = std::move(end);
+    };
+    std::vector<Visit> due;
+    due.push_back(std::move(first));
+    while (!due.empty() && !stop_.stop_requested()) {
+      auto [index, result] = std::move(due.back());
+      due.pop_back();
+      const JobPlan::Entry& entry = plan_.entries[index];
+      execute(entry, result);
+      const std::vector<std::size_t> next = successors(entry, result.success);
+      if (next.empty() || stop_.stop_requested()) {
+        end_branch(std::move(result));
+      } else if (!entry.launches_in_parallel || next.size() == 1) {
+        std::for_each(next.rbegin(), next.rend() - 1, [&, &left = result](std::size_t to) {
+          due.push_back({to, left});
+        });
+        due.push_back({next.front(), std::move(result)});
+      } else if (group != nullptr && due.empty()) {
+        launch(next, result, *group);
+      } else {
+        BranchGroup own(result, log_);
+        launch(next, result, own);
+        end_branch(own.join());
+      }
+    }
+    return outcome;
+  }
+
+  void launch(const std::vector<std::size_t>& entries, const Result& result, BranchGroup& group) {
+    for (const std::size_t entry : entries) {
+      log_.basic("Launched job entry [{}] in parallel.", plan_.entries[entry].node->name);
+      group.launch(entry, [this, entry, result, &group] { return walk({entry, result}, &group); });
+    }
+  }
+
+  static std::vector<std::size_t> successors(const JobPlan::Entry& entry, bool success) {
+    using When = meta::Hop::When;
+    std::vector<std::size_t> next;
+    for (const JobPlan::Link& link : entry.links) {
+      if (link.when == When::always || (entry.traits.evaluates && (link.when == When::on_true) == success)) {
+        next.push_back(link.to);
+      }
+    }
+    return next;
+  }
+
+  void execute(const JobPlan::Entry& entry, Result& result) {
+    const std::string_view name = entry.node->name;
+    const bool is_start = &entry == &plan_.entries.front();
+    if (!is_start) log_.basic("Starting entry [{}]", name);
+    if (!entry.traits.keeps_errors) result.errors = 0;
+    EntryContext context{session_, call_.scope, log_.about(std::string(name)), stop_, result};
+    try {
+      result.success = entry.action(context);
+    } catch (const std::exception& failure) {
+      context.log.error("{}:{}: {}", call_.scope.definition().document.source(), entry.node->element->line,
+                        failure.what());
+      result.success = false;
+      ++result.errors;
+    }
+    if (!is_start) log_.basic("Finished job entry [{}] (result=[{}])", name, result.success);
+  }
+
+  Session& session_;
+  const Call& call_;
+  const JobPlan& plan_;
+  const Log& log_;
+  std::stop_source stop_;
+};
+
+}  // namespace
+
+Result run_job(Session& session, const Call& call) {
+  const Definition& job = call.scope.definition();
+  const Log log = call.log.about(job.name());
+  const JobPlan plan(job.document);
+  if (!plan.problems.empty()) {
+    if (plan.lacks_types) log.error("Can't run job due to plugin missing");
+    for (const Problem& problem : plan.problems) {
+      log.error("{}:{}: {}{}", job.document.source(), problem.line,
+                problem.node.empty() ? "" : fmt::format("entry '{}': ", problem.node), problem.message);
+    }
+    return {.success = false, .errors = 1, .started = false, .rows = call.previous.rows, .files = call.previous.files};
+  }
+  const bool is_outermost = call.scope.caller() == nullptr;
+  if (is_outermost) log.minimal("Start of job execution");
+  Result result = JobRun(session, call, plan, log).run();
+  if (is_outermost) log.minimal("Job execution finished");
+  result.started = true;
+  result.stopped = call.stop.stop_requested();
+  return result;
+}
+
+Result run_transformation(Session& session, const Call& call) {
+  const Definition& definition = call.scope.definition();
+  Result result = run_transformation(session, TransformationCall{.document = definition.document,
+                                                                 .name = definition.name(),
+                                                                 .variables = call.scope.variables(),
+                                                                 .log = call.log.about(definition.name()),
+                                                                 .stop = call.stop,
+                                                                 .safe_mode = call.safe_mode});
+  const auto is_unknown = [](const meta::Node& step) {
+    return Registry::instance().find(meta::Kind::transformation, step.type) == nullptr;
+  };
+  if (!result.started && std::ranges::any_of(definition.document.nodes(), is_unknown)) {
+    call.log.about(definition.name()).error("Can't run transformation due to plugin missing");
+  }
+  if (result.rows.batches.empty()) result.rows = call.previous.rows;
+  add_files(result.files, std::exchange(result.files, call.previous.files));
+  return result;
+}
+
+std::vector<Problem> check_job(const meta::Document& document) { return JobPlan(document).problems; }
+
+}  // namespace samovar::engine
