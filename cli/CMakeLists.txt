@@ -1,0 +1,21 @@
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+
+samovar_sources(sources repository)
+add_library(samovar_cli STATIC ${sources} module.cpp terminal.cpp)
+target_link_libraries(samovar_cli PUBLIC samovar_engine ${CMAKE_DL_LIBS})
+
+# pan and kitchen load these only when they need them: each brings OpenSSL, which alone takes longer than a short run.
+add_library(samovar_zip MODULE zip/zip.cpp)
+target_link_libraries(samovar_zip PRIVATE fmt::fmt PkgConfig::libzip)
+
+samovar_sources(sources kettle)
+add_library(samovar_kettle STATIC ${sources})
+target_link_libraries(samovar_kettle PUBLIC samovar_cli)
+
+foreach(tool pan kitchen encr)
+  add_executable(${tool} ${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE samovar_kettle)
+  add_custom_command(TARGET ${tool} POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink ${tool} $<TARGET_FILE:${tool}>.sh)
+  add_dependencies(programs ${tool})
+endforeach()
+add_dependencies(kitchen samovar_zip)

@@ -1,0 +1,59 @@
+#include "cli/kettle/repositories.h"
+
+#include <fmt/core.h>
+
+#include "cli/client/server_catalog.h"
+#include "cli/module.h"
+#include "engine/catalogs/kettle_home.h"
+#include "meta/obfuscation.h"
+#include "meta/text.h"
+
+namespace samovar::cli {
+
+RepositoryChoice::RepositoryChoice(const Options& options, const engine::Variables& variables) : variables_(variables) {
+  if (options.flag("norep")) return;
+  const auto choose = [&](std::string_view variable, std::string_view option) {
+    const std::string value = variables.get(variable).value_or("");
+    return value.empty() ? options.value(option) : value;
+  };
+  name_ = choose("KETTLE_REPOSITORY", "rep");
+  user_ = choose("KETTLE_USER", "user");
+  password_ = choose("KETTLE_PASSWORD", "pass");
+}
+
+std::unique_ptr<meta::Catalog> RepositoryChoice::open() const {
+  if (std::optional<Access> access = find_access(name_)) {
+    if (!user_.empty() && user_ != access->user) {
+      // What is known of one user is no way in for another.
+      if (!access->user.empty()) *access = {.url = access->url, .ca_file = access->ca_file};
+      access->user = user_;
+    }
+    if (!password_.empty()) {
+      access->password =
+          meta::deobfuscate(password_, variables_.get("KETTLE_TWO_WAY_PASSWORD_ENCODER_SEED").value_or(""));
+    }
+    const auto open_catalog = reinterpret_cast<decltype(&samovar_open_server_catalog)>(
+        find_in_module("client", "samovar_open_server_catalog"));
+    return std::unique_ptr<meta::Catalog>(open_catalog(*access));
+  }
+  for (const engine::KettleRepository& repository : engine::kettle_repositories()) {
+    if (meta::name_key(repository.name) == meta::name_key(name_)) return repository.open(variables_);
+  }
+  return nullptr;
+}
+
+std::string list_repositories(const Tool& tool) {
+  std::vector<engine::KettleRepository> repositories = engine::kettle_repositories();
+  for (const auto& [name, access] : saved_logins()) {
+    repositories.push_back({"Samovar", name, fmt::format("{} at {}", access.user, access.url)});
+  }
+  const bool shows_types = tool.runs == meta::Kind::job;
+  std::string text = shows_types ? "List of repositories:\n" : "";
+  for (int number = 1; const engine::KettleRepository& repository : repositories) {
+    text += fmt::format("#{} : {} [{}]{}\n", number++, repository.name, repository.description,
+                        shows_types ? "  id=" + repository.type : "");
+  }
+  return text;
+}
+
+}  // namespace samovar::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cli/kettle/options.h"
+#include "meta/catalog.h"
+
+namespace samovar::cli {
+
+/// What `-rep`, `-user` and `-pass` say. As in Kettle, KETTLE_REPOSITORY, KETTLE_USER and KETTLE_PASSWORD override
+/// them.
+class RepositoryChoice {
+ public:
+  RepositoryChoice(const Options& options, const engine::Variables& variables);
+
+  /// Empty if the run is to have no repository.
+  const std::string& name() const { return name_; }
+
+  /// A saved login comes before an item of repositories.xml with the same name, so that one `samovar login` moves a
+  /// cron line over. Null if the name is unknown. Throws UserError if the repository cannot be opened.
+  std::unique_ptr<meta::Catalog> open() const;
+
+ private:
+  const engine::Variables& variables_;
+  std::string name_;
+  std::string user_;
+  std::string password_;
+};
+
+/// What `-listrep` prints.
+std::string list_repositories(const Tool& tool);
+
+}  // namespace samovar::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Which server a command talks to, and as whom.
+namespace samovar::cli {
+
+struct Access {
+  std::string url;
+  std::string user;
+  std::optional<std::string> password;  ///< Used before the token.
+  std::string token;
+  std::string ca_file;  ///< Certificates to trust instead of the system's.
+};
+
+/// What `samovar login` keeps: a token, never a password.
+struct Login {
+  std::string name;
+  Access access;
+};
+
+/// The newest first. Throws UserError if the file is damaged.
+std::vector<Login> saved_logins();
+void save_logins(const std::vector<Login>& logins);
+
+bool is_url(std::string_view repository);
+
+/// For a saved login's name, a URL or, if `repository` is empty, SAMOVAR_URL and then the newest login. The
+/// environment's credentials come before a login's, unless SAMOVAR_URL says that they are for another server.
+/// Nothing if no server is known by that name.
+std::optional<Access> find_access(std::string_view repository);
+
+/// Empty if it is not set.
+std::string environment(const char* name);
+
+}  // namespace samovar::cli
