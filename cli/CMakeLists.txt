@@ -1,3 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+find_package(Poco REQUIRED COMPONENTS Net NetSSL)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 samovar_sources(sources repository)
@@ -5,6 +7,9 @@ add_library(samovar_cli STATIC ${sources} module.cpp terminal.cpp)
 target_link_libraries(samovar_cli PUBLIC samovar_engine ${CMAKE_DL_LIBS})
 
 # pan and kitchen load these only when they need them: each brings OpenSSL, which alone takes longer than a short run.
+samovar_sources(sources client)
+add_library(samovar_client SHARED ${sources})
+target_link_libraries(samovar_client PRIVATE samovar_cli Poco::Net Poco::NetSSL nlohmann_json::nlohmann_json)
 add_library(samovar_zip MODULE zip/zip.cpp)
 target_link_libraries(samovar_zip PRIVATE fmt::fmt PkgConfig::libzip)
 
@@ -18,4 +23,10 @@ foreach(tool pan kitchen encr)
   add_custom_command(TARGET ${tool} POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink ${tool} $<TARGET_FILE:${tool}>.sh)
   add_dependencies(programs ${tool})
 endforeach()
-add_dependencies(kitchen samovar_zip)
+add_dependencies(pan samovar_client)
+add_dependencies(kitchen samovar_client samovar_zip)
+
+samovar_sources(sources program commands)
+add_executable(samovar samovar.cpp ${sources})
+target_link_libraries(samovar PRIVATE samovar_cli samovar_client)
+add_dependencies(programs samovar)

@@ -6,7 +6,6 @@
 #include "cli/module.h"
 #include "engine/catalogs/kettle_home.h"
 #include "meta/obfuscation.h"
-#include "meta/text.h"
 
 namespace samovar::cli {
 
@@ -36,16 +35,14 @@ std::unique_ptr<meta::Catalog> RepositoryChoice::open() const {
         find_in_module("client", "samovar_open_server_catalog"));
     return std::unique_ptr<meta::Catalog>(open_catalog(*access));
   }
-  for (const engine::KettleRepository& repository : engine::kettle_repositories()) {
-    if (meta::name_key(repository.name) == meta::name_key(name_)) return repository.open(variables_);
-  }
-  return nullptr;
+  const std::optional<engine::KettleRepository> repository = engine::find_kettle_repository(name_);
+  return repository ? repository->open(variables_) : nullptr;
 }
 
 std::string list_repositories(const Tool& tool) {
   std::vector<engine::KettleRepository> repositories = engine::kettle_repositories();
-  for (const auto& [name, access] : saved_logins()) {
-    repositories.push_back({"Samovar", name, fmt::format("{} at {}", access.user, access.url)});
+  for (const Login& login : saved_logins()) {
+    repositories.push_back({"Samovar", login.name, fmt::format("{} at {}", login.access.user, login.access.url)});
   }
   const bool shows_types = tool.runs == meta::Kind::job;
   std::string text = shows_types ? "List of repositories:\n" : "";

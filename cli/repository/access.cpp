@@ -23,8 +23,11 @@ bool are_same_server(std::string_view left, std::string_view right) {
   return meta::equal_ignoring_ascii_case(bare(left), bare(right));
 }
 
-void apply_environment(Access& access) {
-  if (const std::string url = environment("SAMOVAR_URL"); !url.empty() && !are_same_server(url, access.url)) return;
+}  // namespace
+
+Access with_environment(Access access) {
+  if (const std::string url = environment("SAMOVAR_URL"); !url.empty() && !are_same_server(url, access.url))
+    return access;
   if (const std::string file = environment("SAMOVAR_CA_FILE"); !file.empty()) access.ca_file = file;
   if (const std::string user = environment("SAMOVAR_USER"); !user.empty() && user != access.user) {
     access.user = user;
@@ -35,9 +38,8 @@ void apply_environment(Access& access) {
   } else if (const std::string password = environment("SAMOVAR_PASSWORD"); !password.empty()) {
     access.password = password;
   }
+  return access;
 }
-
-}  // namespace
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -51,8 +53,9 @@ std::vector<Login> saved_logins() {
   std::vector<Login> logins;
   for (const meta::Element* login : xml.root().find_all("login")) {
     const auto text = [&](std::string_view tag) { return std::string(login->text_at(tag)); };
-    logins.push_back(
-        {text("name"), {.url = text("url"), .user = text("user"), .token = text("token"), .ca_file = text("ca_file")}});
+    logins.push_back({text("name"),
+                      {.url = text("url"), .user = text("user"), .token = text("token"), .ca_file = text("ca_file")},
+                      login->flag_at("owns_token")});
   }
   return logins;
 }
@@ -64,9 +67,10 @@ void save_logins(const std::vector<Login>& logins) {
     return fmt::format("    <{0}>{1}</{0}>\n", tag, meta::escape_xml(text));
   };
   std::string xml = "<logins>\n";
-  for (const auto& [name, access] : logins) {
+  for (const auto& [name, access, owns_token] : logins) {
     xml += "  <login>\n" + line("name", name) + line("url", access.url) + line("user", access.user) +
-           line("token", access.token) + line("ca_file", access.ca_file) + "  </login>\n";
+           line("token", access.token) + line("ca_file", access.ca_file) + line("owns_token", owns_token ? "Y" : "N") +
+           "  </login>\n";
   }
   std::error_code ignored;
   std::filesystem::create_directories(file.parent_path(), ignored);
@@ -84,9 +88,7 @@ std::optional<Access> find_access(std::string_view repository) {
     return wanted.empty() || meta::name_key(each.name) == meta::name_key(wanted);
   });
   if (login == logins.end() && !by_url) return std::nullopt;
-  Access access = login != logins.end() ? login->access : Access{.url = wanted};
-  apply_environment(access);
-  return access;
+  return with_environment(login != logins.end() ? login->access : Access{.url = wanted});
 }
 
 }  // namespace samovar::cli

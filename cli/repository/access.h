@@ -20,6 +20,7 @@ struct Access {
 struct Login {
   std::string name;
   Access access;
+  bool owns_token = false;  ///< Whether the token was made for this login alone.
 };
 
 /// The newest first. Throws UserError if the file is damaged.
@@ -28,9 +29,12 @@ void save_logins(const std::vector<Login>& logins);
 
 bool is_url(std::string_view repository);
 
-/// For a saved login's name, a URL or, if `repository` is empty, SAMOVAR_URL and then the newest login. The
-/// environment's credentials come before a login's, unless SAMOVAR_URL says that they are for another server.
-/// Nothing if no server is known by that name.
+/// With the user, password, token and authorities that the environment gives, unless SAMOVAR_URL says that they are
+/// for another server.
+Access with_environment(Access access);
+
+/// For a saved login's name, a URL or, if `repository` is empty, SAMOVAR_URL and then the newest login. The environment
+/// has been applied. Nothing if no server is known by that name.
 std::optional<Access> find_access(std::string_view repository);
 
 /// Empty if it is not set.

@@ -14,6 +14,7 @@
 #include "engine/runtime/version.h"
 #include "meta/error.h"
 #include "meta/properties.h"
+#include "meta/text.h"
 
 namespace samovar::engine {
 namespace {
@@ -81,9 +82,13 @@ Variables startup_variables() {
 }
 
 std::unique_ptr<meta::Catalog> KettleRepository::open(const Variables& variables) const {
+  return std::make_unique<FolderCatalog>(folder(variables));
+}
+
+std::string KettleRepository::folder(const Variables& variables) const {
   if (type != "KettleFileRepository")
     throw UserError("the repository '{}' is a {}, which is not supported", name, type);
-  return std::make_unique<FolderCatalog>(Location::parse(variables.expand(base_directory)).path);
+  return Location::parse(variables.expand(base_directory)).path;
 }
 
 std::vector<KettleRepository> kettle_repositories() {
@@ -100,6 +105,13 @@ std::vector<KettleRepository> kettle_repositories() {
     break;
   }
   return repositories;
+}
+
+std::optional<KettleRepository> find_kettle_repository(std::string_view name) {
+  for (const KettleRepository& repository : kettle_repositories()) {
+    if (meta::name_key(repository.name) == meta::name_key(name)) return repository;
+  }
+  return std::nullopt;
 }
 
 }  // namespace samovar::engine

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,9 +25,13 @@ struct KettleRepository {
 
   /// Throws UserError for a type that cannot be read.
   std::unique_ptr<meta::Catalog> open(const Variables& variables) const;
+  /// Throws UserError unless it is a file repository.
+  std::string folder(const Variables& variables) const;
 };
 
 /// From repositories.xml in the working folder or, if there is none, in Kettle's.
 std::vector<KettleRepository> kettle_repositories();
+/// The name matches in any letter case.
+std::optional<KettleRepository> find_kettle_repository(std::string_view name);
 
 }  // namespace samovar::engine

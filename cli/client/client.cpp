@@ -1,0 +1,154 @@
+#include "cli/client/client.h"
+
+#include <istream>
+#include <ostream>
+#include <random>
+
+#include "cli/terminal.h"
+#include "meta/xml.h"
+
+namespace samovar::cli {
+namespace {
+
+constexpr int unauthenticated = 401;
+
+std::string text_of(const Json& error) {
+  std::string text = printable(error.text("message"));
+  for (const Json& problem : error.objects("problems")) text += "\n  " + printable(problem.text("message"));
+  return text;
+}
+
+std::string target_of(std::string_view resource, const Client::Query& query = {}) {
+  std::string target = fmt::format("/api/v1{}", resource);
+  for (char separator = '?'; const auto& [name, value] : query) {
+    target += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encoded(value));
+  }
+  return target;
+}
+
+Connection::Reply accepted(Connection::Reply reply) {
+  if (reply.status == 200) return reply;
+  const std::string body = reply.read_all();
+  const Json error = body.starts_with('{') ? Json::parse(body).object("error") : Json();
+  if (!error.has("code")) throw UserError("the reply has the status {}, and is not a Samovar server's", reply.status);
+  throw ServerError(error);
+}
+
+Json next_record(std::istream& stream) {
+  std::string line;
+  if (!std::getline(stream, line) || stream.eof()) throw UserError("the server's reply was cut short");
+  Json record = Json::parse(line);
+  if (record.has("error")) throw ServerError(record.object("error"));
+  return record;
+}
+
+std::string record_bytes(std::istream& stream, std::int64_t size) {
+  // Secrets that are put back can take a file past the limit on what is stored.
+  if (size < 0 || size > 2 * std::int64_t{meta::max_document_bytes})
+    throw UserError("the server sent too large a file");
+  std::string bytes(size, '\0');
+  if (!stream.read(bytes.data(), size) || stream.get() != '\n') throw UserError("the server's reply was cut short");
+  return bytes;
+}
+
+}  // namespace
+
+ServerError::ServerError(const Json& error) : UserError("{}", text_of(error)), code_(error.text("code")) {}
+
+Client::Client(Access access) : access_(std::move(access)), connection_(access_.url, access_.ca_file) {}
+
+Client::~Client() {
+  try {
+    if (session_token_.empty()) return;
+    connection_.send({.method = "POST", .target = target_of("/logout"), .token = session_token_, .repeatable = false});
+  } catch (const std::exception&) {
+    // The token lapses by itself.
+  }
+}
+
+Json Client::log_in(Json request) {
+  if (access_.user.empty() || !access_.password) {
+    throw UserError("Incorrect password or login: {} needs a user and a password, or a token", access_.url);
+  }
+  request.set_text("user", access_.user).set_text("password", *access_.password);
+  const Connection::Reply reply =
+      connection_.send({.method = "POST", .target = target_of("/login"), .json = request.dump()});
+  // Kettle's words, which scripts look for.
+  if (reply.status == unauthenticated) throw UserError("Incorrect password or login");
+  return Json::parse(accepted(reply).read_all());
+}
+
+Json Client::log_in_as(std::string_view token_name) { return log_in(Json().set_text("name", token_name)); }
+
+Connection::Reply Client::exchange(Connection::Request request) {
+  const bool has_password = access_.password.has_value();
+  request.token = has_password ? session_token_ : access_.token;
+  if (!request.token.empty()) {
+    const Connection::Reply reply = connection_.send(request);
+    if (reply.status != unauthenticated) return accepted(reply);
+    if (!has_password) {
+      throw UserError("Incorrect password or login: {} does not accept the token. Use 'samovar login' again",
+                      access_.url);
+    }
+  }
+  request.token = session_token_ = log_in({}).text("token");
+  return accepted(connection_.send(request));
+}
+
+Json Client::get(std::string_view resource, const Query& query) {
+  return Json::parse(exchange({.target = target_of(resource, query)}).read_all());
+}
+
+Json Client::send(std::string method, std::string_view resource, const Json& body) {
+  return Json::parse(
+      exchange({.method = std::move(method), .target = target_of(resource), .json = body.dump(), .repeatable = false})
+          .read_all());
+}
+
+void Client::list(Query query, const std::function<void(const Json& page)>& visit) {
+  while (true) {
+    const Json page = get("/entries", query);
+    visit(page);
+    if (!page.has("next")) return;
+    query["after"] = page.text("next");
+    query["revision"] = std::to_string(page.number("revision"));
+  }
+}
+
+meta::Catalog::Artifact Client::content(const Query& query) {
+  const Connection::Reply reply = exchange({.target = target_of("/content", query)});
+  return {meta::Path(reply.path), reply.read_all()};
+}
+
+std::int64_t Client::export_records(const Query& query, const RecordSink& visit) {
+  std::istream& stream = *exchange({.target = target_of("/export", query)}).body;
+  const std::int64_t revision = next_record(stream).number("revision");
+  for (Json record; !(record = next_record(stream)).flag("end");) {
+    if (record.has("size")) {
+      visit(record, record_bytes(stream, record.number("size")));
+    } else {
+      visit(record, std::nullopt);
+    }
+  }
+  return revision;
+}
+
+Json Client::commit(Json heading, const std::function<void(const RecordSink&)>& write_changes) {
+  // A refused token is better found now: the server need not read a long request before it says so.
+  get("/head");
+  std::random_device random;
+  heading.set_text("id", fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random()));
+  const auto write_records = [&](std::ostream& stream) {
+    stream << heading.dump() << '\n';
+    write_changes([&](Json record, std::optional<std::string_view> bytes) {
+      if (bytes) record.set_number("size", std::ssize(*bytes));
+      stream << record.dump() << '\n';
+      if (bytes) stream << *bytes << '\n';
+    });
+    stream << Json().set_flag("end", true).dump() << '\n';
+  };
+  return Json::parse(
+      exchange({.method = "POST", .target = target_of("/commits"), .write_records = write_records}).read_all());
+}
+
+}  // namespace samovar::cli

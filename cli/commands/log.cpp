@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <limits>
+
+#include "cli/program/remote.h"
+#include "cli/program/table.h"
+
+namespace samovar::cli {
+namespace {
+
+constexpr std::size_t max_page = 1000;
+
+Row row_of(const Json& commit) {
+  const std::string message = commit.text("message");
+  Row row{std::to_string(commit.number("revision")), shown_time(commit.text("time")), commit.text("author")};
+  if (commit.has("change")) {
+    const Json what = commit.object("change");
+    row.push_back(fmt::format("v{} {}{}", what.number("version"), what.text("action"),
+                              what.has("from") ? " from " + what.text("from") : ""));
+  }
+  row.push_back(message.substr(0, message.find_first_of("\r\n")));
+  return row;
+}
+
+int run(const Arguments& arguments) {
+  const std::size_t wanted = arguments.count("limit").value_or(std::numeric_limits<int>::max());
+  Client::Query query = Place(arguments.operand(0, "/")).query(arguments);
+  Client client = connect(arguments);
+  std::vector<Json> commits;
+  while (commits.size() < wanted) {
+    query["limit"] = std::to_string(std::min(wanted - commits.size(), max_page));
+    const Json page = client.get("/history", query);
+    for (const Json& commit : page.objects("commits")) commits.push_back(commit);
+    if (!page.has("next")) break;
+    query["before"] = std::to_string(page.number("next"));
+    query["revision"] = std::to_string(page.number("revision"));
+  }
+  Row headings{"REVISION", "TIME", "AUTHOR", "MESSAGE"};
+  if (!commits.empty() && commits.front().has("change")) headings.insert(headings.end() - 1, "CHANGE");
+  print_listing(arguments, commits, headings, row_of);
+  return 0;
+}
+
+const CommandRegistration registration({
+    .name = "log",
+    .operands = "[PATH[@REV]]",
+    .summary = "Show the commits that changed an artifact or directory",
+    .details = "The newest comes first. An artifact's history follows its moves, and outlives its deletion.",
+    .options = {{"limit", 'n', "COUNT", "Show no more than this many"}, json_option, repo_option},
+    .run = run,
+});
+
+}  // namespace
+}  // namespace samovar::cli

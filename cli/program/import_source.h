@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "meta/path.h"
+
+namespace samovar::cli {
+
+/// What an import takes from a file, a folder, one of Kettle's export files or `kettle:NAME`.
+struct ImportSource {
+  struct Item {
+    meta::Path path;
+    std::string origin;                 ///< What to call it in messages.
+    std::function<std::string()> read;  ///< Empty for a directory. A file is read only as it is sent.
+  };
+
+  /// Throws UserError if there is no such source.
+  ImportSource(const std::string& source, const meta::Path& destination);
+
+  std::vector<Item> items;
+  /// Each names a file and says why. What is left out is not the project's; what is invalid is, and cannot be taken.
+  std::vector<std::string> left_out;
+  std::vector<std::string> invalid;
+};
+
+}  // namespace samovar::cli
