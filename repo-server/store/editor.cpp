@@ -1,0 +1,252 @@
+#include "repo-server/store/editor.h"
+
+#include "meta/error.h"
+#include "repo-server/store/sealed_secrets.h"
+
+namespace samovar::store {
+namespace {
+
+using auth::Right;
+using Item = Draft::Item;
+
+/// Case folding can make a key longer than its path, and the databases index only so much.
+constexpr std::size_t max_key_bytes = 2048;
+
+meta::Path child_of(const meta::Path& parent, std::string_view name) {
+  try {
+    meta::Path path = parent / name;
+    if (path.key().size() > max_key_bytes) throw UserError("the path '{:.40}…' is too long", path.text());
+    return path;
+  } catch (const UserError& error) {
+    throw Fault("malformed", "{}", error.what());
+  }
+}
+
+Fault taken(const Item& item) { return Fault("collision", "{} is already a {}", item.path.text(), item.kind); }
+
+}  // namespace
+
+Editor::Editor(Transaction& transaction, const auth::SealingKey& key, const auth::Access& access, Draft& draft,
+               std::span<const Commit::Step> steps)
+    : transaction_(transaction), key_(key), access_(access), draft_(draft) {
+  std::vector<meta::Path> paths;
+  std::vector<const PackedBlob*> blobs;
+  for (const Commit::Step& step : steps) {
+    paths.push_back(step.path);
+    if (step.upload) blobs.push_back(&step.upload->blob);
+  }
+  draft_.load(paths);
+  blob_ids_ = find_blobs(transaction_.sql(), blobs);
+}
+
+void Editor::apply(Commit::Step& step) {
+  if (!step.malformed.empty()) throw Fault("malformed", "{}", step.malformed);
+  check_base(step.path, step.change.base);
+  switch (step.change.action) {
+    case Change::Action::put: return put(step);
+    case Change::Action::mkdir: return mkdir(step.path);
+    case Change::Action::move: return move(step.path, step.to);
+    case Change::Action::remove: return remove(step.path, step.change.recursive);
+    case Change::Action::restore: return restore(step);
+  }
+}
+
+void Editor::put(Commit::Step& step) {
+  Item* item = draft_.at(step.path);
+  if (item != nullptr && item->is_directory()) throw taken(*item);
+  if (const auto earlier = puts_.find(item); earlier != puts_.end()) {
+    throw Fault("collision", "{} and {} would both be {}", earlier->second.step->source(), step.source(),
+                item->path.text());
+  }
+  const PackedBlob& blob = step.upload->blob;
+  const auto [known, is_new] = blob_ids_.try_emplace(blob.sha256);
+  if (is_new) new_blobs_.insert(known->second = transaction_.new_id());
+  const Id id = known->second;
+  const Content content{id, blob.size, secrets_of(step, id, item != nullptr ? item->content : Content())};
+
+  if (item == nullptr) item = &draft_.add(make_way(step.path), meta::name_of(step.path.kind()));
+  if (item->content == content) ++unchanged_;
+  item->content = content;
+  puts_[item] = {&step, content};
+}
+
+Id Editor::secrets_of(Commit::Step& step, Id blob, const Content& earlier) {
+  meta::Concealed& file = step.upload->concealed;
+  if (file.secrets.empty()) return 0;
+  const bool same_blob = earlier.blob == blob && earlier.secrets != 0;
+  if (same_blob && file.unfilled.size() == file.secrets.size()) return earlier.secrets;
+
+  Secrets before;
+  if (earlier.secrets != 0) before = read_secrets(transaction_.sql(), key_, {&earlier.secrets, 1})[earlier.secrets];
+  try {
+    file.fill_from(before, step.source());
+  } catch (const UserError& error) {
+    throw Fault("placeholder", "{}", error.what());
+  }
+  // Without the right to read a password, "unchanged" must not confirm a guess at it.
+  if (same_blob && file.secrets == before && access_.allows(Right::secrets, step.path)) return earlier.secrets;
+  if (transaction_.key_fingerprint() != key_.fingerprint()) {
+    throw Unavailable("the repository's key has been replaced; restart this server with the new one");
+  }
+  return *new_secrets_.insert(transaction_.new_id()).first;
+}
+
+void Editor::mkdir(const meta::Path& path) {
+  const Item* item = draft_.at(path);
+  if (item == nullptr) {
+    draft_.add(make_way(path), directory_kind);
+  } else if (!item->is_directory()) {
+    throw taken(*item);
+  }
+}
+
+void Editor::move(const meta::Path& from, const meta::Path& to) {
+  Item& top = existing(from);
+  // The same key is a change of spelling.
+  if (to != from) {
+    if (const Item* other = draft_.at(to)) throw taken(*other);
+    if (to.is_within(from)) throw Fault("collision", "{} cannot be moved into itself", from.text());
+  }
+  if (!top.is_directory() && to.kind() != from.kind()) {
+    throw Fault("malformed", "{} is a {}, but {} is the name of a {}", from.text(), top.kind, to.text(),
+                meta::name_of(to.kind()));
+  }
+  std::vector<Item*> items = top.is_directory() ? draft_.below(from) : std::vector<Item*>();
+  items.insert(items.begin(), &top);
+  const std::size_t stem = top.path.text().size();
+  const meta::Path target = make_way(to);
+  std::vector<meta::Path> paths;
+  for (const Item* item : items) {
+    paths.push_back(child_of(target, item->path.text().substr(stem)));
+    guard_secrets(item->content, item->path, paths.back());
+  }
+  draft_.load(paths);
+  for (Item* item : items) draft_.remove(*item);
+  for (std::size_t index = 0; index < items.size(); ++index) draft_.put_back(*items[index], paths[index]);
+}
+
+void Editor::remove(const meta::Path& path, bool recursive) {
+  Item& top = existing(path);
+  if (top.is_directory()) {
+    const std::vector<Item*> held = draft_.below(path);
+    if (!held.empty() && !recursive) throw Fault("not_empty", "the directory {} is not empty", top.path.text());
+    for (Item* item : held) draft_.remove(*item);
+  }
+  draft_.remove(top);
+}
+
+void Editor::restore(const Commit::Step& step) {
+  const Revision revision = step.change.revision;
+  const std::optional<Version> top = find_version(transaction_.sql(), step.path, revision);
+  if (!top) throw Fault("missing", "nothing was at {} in revision {}", step.path.text(), revision);
+  std::vector<Version> versions = list_versions(transaction_.sql(), step.path, revision, {.recursive = true});
+  versions.insert(versions.begin(), *top);
+  std::vector<meta::Path> paths;
+  paths.reserve(versions.size());
+  for (const Version& version : versions) paths.emplace_back(version.path);
+  draft_.load(paths);
+
+  std::map<const Item*, std::string_view> restored;
+  for (const Version& version : versions) {
+    Item& item = revive(version);
+    if (item.is_directory()) continue;
+    const Content content{version.blob, version.size, version.secrets};
+    if (!item.path.is_within(step.path)) {
+      if (!access_.allows(Right::read, item.path)) {
+        throw Fault("missing", "{} has been moved to a directory that you cannot read", version.path);
+      }
+      access_.require(Right::write, item.path);
+      guard_secrets(content, meta::Path(version.path), item.path);
+      check_base(item.path, step.change.base);
+    }
+    if (const auto [other, added] = restored.emplace(&item, version.path); !added) {
+      throw Fault("collision", "{} and {} would both be restored at {}", other->second, version.path, item.path.text());
+    }
+    item.content = content;
+    item.restored = true;
+  }
+}
+
+/// The item itself if it still exists, else whatever of its kind has taken its path, else the item put back.
+Item& Editor::revive(const Version& version) {
+  Item& item = draft_.with_id(version.artifact);
+  if (item.exists) return item;
+  const meta::Path path(version.path);
+  if (Item* successor = draft_.at(path)) {
+    if (successor->kind != version.kind) throw taken(*successor);
+    return *successor;
+  }
+  draft_.put_back(item, make_way(path));
+  item.restored = true;
+  return item;
+}
+
+void Editor::check_base(const meta::Path& path, std::optional<Revision> base) {
+  if (base == 0) {
+    if (draft_.was_taken(path)) throw Fault("stale", "{} exists already", path.text());
+  } else if (base && draft_.changed_in(path) > *base) {
+    throw Fault("stale", "{} was changed in revision {}, after you read it at revision {}", path.text(),
+                draft_.changed_in(path), *base);
+  }
+}
+
+Item& Editor::existing(const meta::Path& path) {
+  if (path.is_root()) throw Fault("malformed", "the root cannot be moved or deleted");
+  Item* item = draft_.at(path);
+  if (item == nullptr) throw Fault("missing", "{} does not exist", path.text());
+  return *item;
+}
+
+meta::Path Editor::spelt(const meta::Path& path) {
+  const meta::Path parent = path.parent();
+  const Item* item = draft_.at(parent);
+  if (item != nullptr && !item->is_directory()) {
+    throw Fault("collision", "{} is a {}, so it cannot hold {}", item->path.text(), item->kind, path.name());
+  }
+  return child_of(item != nullptr ? item->path : spelt(parent), path.name());
+}
+
+meta::Path Editor::make_way(const meta::Path& path) {
+  meta::Path free = spelt(path);
+  std::vector<meta::Path> missing;
+  for (meta::Path parent = free.parent(); draft_.at(parent) == nullptr; parent = parent.parent()) {
+    access_.require(Right::write, parent);
+    missing.push_back(parent);
+  }
+  for (const meta::Path& parent : missing) draft_.add(parent, directory_kind);
+  return free;
+}
+
+/// Nobody may carry a secret that they cannot read to where they can.
+void Editor::guard_secrets(const Content& content, const meta::Path& from, const meta::Path& to) const {
+  if (content.secrets != 0 && access_.allows(Right::secrets, to)) access_.require(Right::secrets, from);
+}
+
+const Commit::Step* Editor::put_of(const Item& item) const {
+  const auto found = puts_.find(&item);
+  return found != puts_.end() && item.exists && found->second.content == item.content ? found->second.step : nullptr;
+}
+
+void Editor::store_files(std::span<const Item* const> items) {
+  std::map<Id, const PackedBlob*> blobs;
+  std::map<Id, const PackedBlob*> new_blobs;
+  std::map<Id, const Outline*> outlines;
+  std::map<Id, const Secrets*> secrets;
+  for (const Item* item : items) {
+    const Commit::Step* step = put_of(*item);
+    if (step == nullptr) continue;
+    const Upload& upload = *step->upload;
+    const Content& content = item->content;
+    blobs[content.blob] = &upload.blob;
+    if (new_blobs_.contains(content.blob)) new_blobs[content.blob] = &upload.blob;
+    if (upload.outline) outlines[content.blob] = &*upload.outline;
+    if (new_secrets_.contains(content.secrets)) secrets[content.secrets] = &upload.concealed.secrets;
+  }
+  Connection& sql = transaction_.sql();
+  insert_blobs(sql, new_blobs);
+  insert_outlines(sql, std::move(outlines));
+  insert_secrets(sql, key_, secrets);
+  check_blobs(sql, blobs);
+}
+
+}  // namespace samovar::store

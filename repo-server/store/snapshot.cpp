@@ -1,0 +1,143 @@
+#include "repo-server/store/snapshot.h"
+
+#include <algorithm>
+
+#include "repo-server/store/blobs.h"
+#include "repo-server/store/refusal.h"
+#include "repo-server/store/sealed_secrets.h"
+
+namespace samovar::store {
+namespace {
+
+using auth::Right;
+
+/// What is at the path or, failing that, what was there last.
+std::optional<Version> find_last_occupant(Connection& sql, const meta::Path& path, Revision revision) {
+  if (std::optional<Version> present = find_version(sql, path, revision)) return present;
+  const Rows rows = sql.query(
+      "select until_revision from sv_version where place_id = (select id from sv_place where path_key = ?) "
+      "and until_revision <= ? order by until_revision desc limit 1",
+      {Bytes{path.key()}, revision});
+  return rows.empty() ? std::nullopt : find_version(sql, path, rows.front().integer(0) - 1);
+}
+
+std::vector<HistoryEntry> directory_history(Connection& sql, const meta::Path& path, Revision before,
+                                            std::int64_t limit) {
+  std::vector<HistoryEntry> entries;
+  for (const Row& row :
+       sql.query("select r.revision, r.author, r.committed_at, r.message from sv_directory_change c "
+                 "cross join sv_revision r where c.place_id = (select id from sv_place where path_key = ?) "
+                 "and c.revision < ? and r.revision = c.revision order by c.revision desc limit ?",
+                 {Bytes{path.key()}, before, limit})) {
+    entries.push_back({row.integer(0), row.text(1), row.integer(2), row.text(3)});
+  }
+  return entries;
+}
+
+/// Leaves out the times when the artifact was where the caller cannot read.
+std::vector<HistoryEntry> artifact_history(Connection& sql, const auth::Access& access, Id artifact, Revision before,
+                                           std::int64_t limit) {
+  static const std::string statement = fmt::format(
+      "select {}, r.message from sv_version v cross join sv_revision r "
+      "where v.artifact_id = ? and v.revision < ? and r.revision = v.revision order by v.revision desc limit ?",
+      Version::columns);
+  std::vector<HistoryEntry> entries;
+  for (std::int64_t wanted = limit; wanted > 0; wanted = limit - std::ssize(entries)) {
+    const Rows rows = sql.query(statement, {artifact, before, wanted});
+    for (const Row& row : rows) {
+      Version version = Version::from(row);
+      before = version.revision;
+      if (!access.allows(Right::read, meta::Path(version.path))) continue;
+      if (!access.allows(Right::read, meta::Path(version.moved_from))) version.moved_from.clear();
+      entries.push_back({version.revision, version.author, version.time, row.text(Version::column_count), version});
+    }
+    if (std::ssize(rows) < wanted) break;
+  }
+  return entries;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(Repository& repository, const Caller& caller, std::optional<Revision> revision)
+    : repository_(repository), access_(caller.access), revision_(revision.value_or(caller.head)) {
+  require_revision(revision_, caller.head);
+}
+
+Version Snapshot::find(const meta::Path& path) const {
+  access_.require(Right::read, path);
+  std::optional<Version> version;
+  repository_.database().read([&](Connection& sql) { version = find_version(sql, path, revision_); });
+  if (!version) throw Refusal(Reason::not_found, "{} does not exist in revision {}", path.text(), revision_);
+  return *version;
+}
+
+std::vector<Version> Snapshot::list(const meta::Path& directory, const Range& range) const {
+  access_.require(Right::read, directory);
+  std::vector<Version> versions;
+  repository_.database().read([&](Connection& sql) { versions = list_versions(sql, directory, revision_, range); });
+  return versions;
+}
+
+Snapshot::File Snapshot::read(const meta::Path& path, bool with_secrets) const {
+  const Version version = find(path);
+  if (version.is_directory()) throw Refusal(Reason::not_found, "{} is a directory", version.path);
+  return std::move(read_all({&version, 1}, with_secrets).front());
+}
+
+std::vector<Snapshot::File> Snapshot::read_all(std::span<const Version> versions, bool with_secrets) const {
+  std::vector<Id> blob_ids;
+  std::vector<Id> secret_ids;
+  for (const Version& version : versions) {
+    if (!version.is_directory()) blob_ids.push_back(version.blob);
+    if (!with_secrets || version.secrets == 0) continue;
+    access_.require(Right::secrets, meta::Path(version.path));
+    secret_ids.push_back(version.secrets);
+  }
+  std::map<Id, std::string> blobs;
+  std::map<Id, Secrets> secrets;
+  repository_.database().read([&](Connection& sql) {
+    blobs = read_blobs(sql, blob_ids);
+    secrets = read_secrets(sql, repository_.key(), secret_ids);
+  });
+  std::vector<File> files;
+  for (const Version& version : versions) {
+    if (with_secrets && version.secrets != 0 && !secrets.contains(version.secrets)) {
+      throw Refusal(Reason::rejected,
+                    "the passwords in {} were sealed under a key that this server does not have; "
+                    "commit the file with its passwords again",
+                    version.path);
+    }
+    files.push_back({version, meta::reveal(blobs[version.blob], secrets[version.secrets])});
+  }
+  return files;
+}
+
+void Snapshot::walk(const Version& top, bool with_secrets, const std::function<void(const File&)>& visit) const {
+  const meta::Path directory(top.path);
+  access_.require(Right::read, directory);
+  Range range{.recursive = true, .limit = 512};
+  for (std::vector<Version> page{top}; !page.empty(); page = list(directory, range)) {
+    for (std::span<const Version> rest = page; !rest.empty();) {
+      std::size_t count = 0;
+      for (std::int64_t bytes = 0; count < rest.size() && bytes < blob_batch_bytes;) bytes += rest[count++].size;
+      for (const File& file : read_all(rest.first(count), with_secrets)) visit(file);
+      rest = rest.subspan(count);
+    }
+    range.after = meta::Path(page.back().path).key();
+  }
+}
+
+std::vector<HistoryEntry> Snapshot::history(const meta::Path& path, Revision before, std::int64_t limit) const {
+  access_.require(Right::read, path);
+  before = std::min(before, revision_ + 1);
+  std::vector<HistoryEntry> entries;
+  repository_.database().read([&](Connection& sql) {
+    const std::optional<Version> last = find_last_occupant(sql, path, revision_);
+    if (!last) throw Refusal(Reason::not_found, "nothing has been at {} up to revision {}", path.text(), revision_);
+    entries = last->is_directory() ? directory_history(sql, path, before, limit)
+                                   : artifact_history(sql, access_, last->artifact, before, limit);
+  });
+  return entries;
+}
+
+}  // namespace samovar::store

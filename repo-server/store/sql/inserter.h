@@ -1,0 +1,30 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "repo-server/store/sql/connection.h"
+
+namespace samovar::store {
+
+/// Inserts rows into one table, many to a statement. Rows that are not flushed are dropped.
+class Inserter {
+ public:
+  /// `target` is as in SQL: `table (column, column)`.
+  Inserter(Connection& connection, std::string_view target) : connection_(connection), target_(target) {}
+
+  /// Copies the values.
+  void add(std::initializer_list<Value> row);
+  void flush();
+
+ private:
+  Connection& connection_;
+  std::string target_;
+  std::size_t columns_ = 0;
+  std::vector<Value> values_;
+  std::deque<std::string> copies_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace samovar::store

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "meta/secrets.h"
+#include "repo-server/store/blobs.h"
+#include "repo-server/store/outline.h"
+
+namespace samovar::store {
+
+/// A file made ready to be stored: checked, concealed, hashed, compressed and outlined. All that is done before a
+/// commit takes its lock, and leaves about a tenth of the file in memory.
+struct Upload {
+  struct Call {
+    std::string node;
+    int line = 0;
+    meta::Path callee;
+  };
+
+  /// `source` names the file in messages. Throws UserError if it is not what the path's ending says.
+  static Upload prepare(const meta::Path& path, std::string_view bytes, const std::string& source,
+                        const meta::NodeTypes& types);
+
+  /// Roughly, in memory.
+  std::size_t bytes() const;
+
+  PackedBlob blob;
+  meta::Concealed concealed;  ///< Without its bytes, which are in `blob`.
+  std::optional<Outline> outline;
+  std::vector<Call> calls;  ///< Those that name a place in the repository.
+  std::vector<std::string> unknown_types;
+};
+
+}  // namespace samovar::store
