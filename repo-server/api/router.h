@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "meta/node_type.h"
+#include "repo-server/api/exchange.h"
+#include "repo-server/store/accounts.h"
+#include "repo-server/store/refusal.h"
+
+namespace samovar::api {
+
+/// What the routes work on.
+struct Services {
+  store::Repository& repository;
+  store::Accounts& accounts;
+  const meta::NodeTypes& types;
+};
+
+/// A request that has found its route.
+struct Call {
+  /// Throws on a route that is open to anyone.
+  const store::Caller& caller() const { return authenticated.value(); }
+
+  const Services& services;
+  Exchange& exchange;
+  std::optional<store::Caller> authenticated;
+  Query query;
+  std::string name;  ///< What stood for the `*` of the route's path.
+};
+
+struct Route {
+  enum class Open { to_users, to_anyone };
+
+  std::string_view method;
+  std::string_view path;  ///< May end in `/*`.
+  void (*handle)(Call&);
+  std::vector<std::string_view> parameters = {};
+  Open open = Open::to_users;
+};
+
+/// Each file of routes has one of these, and a line in router.cpp.
+std::vector<Route> account_routes();
+std::vector<Route> commit_routes();
+std::vector<Route> tree_routes();
+
+/// Authenticates the request, runs its route, and turns any failure into a reply.
+void dispatch(const Services& services, Exchange& exchange);
+
+Json describe(const store::Problem& problem);
+
+}  // namespace samovar::api

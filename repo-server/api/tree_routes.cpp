@@ -1,0 +1,108 @@
+#include "repo-server/api/router.h"
+#include "repo-server/api/version_json.h"
+#include "repo-server/store/snapshot.h"
+
+namespace samovar::api {
+namespace {
+
+meta::Path path_of(const Call& call) { return meta::Path(call.query.text("path").value_or("/")); }
+
+store::Snapshot snapshot_of(const Call& call) {
+  return {call.services.repository, call.caller(), call.query.integer("revision")};
+}
+
+std::int64_t limit_of(const Call& call, std::int64_t usual) {
+  const std::int64_t limit = call.query.integer("limit").value_or(usual);
+  if (limit < 1 || limit > 10 * usual) {
+    throw store::Refusal(store::Reason::bad_request, "'limit' must be from 1 to {}", 10 * usual);
+  }
+  return limit;
+}
+
+/// Pages are fetched one item too long, to know whether another follows.
+template <typename Item>
+bool cut_to(std::vector<Item>& page, std::int64_t limit) {
+  if (std::ssize(page) <= limit) return false;
+  page.pop_back();
+  return true;
+}
+
+void health(Call& call) {
+  call.services.repository.head();
+  call.exchange.reply(Json().text("status", "ok"));
+}
+
+void head(Call& call) {
+  call.exchange.reply(Json().integer("revision", call.caller().head).text("user", call.caller().access.user()));
+}
+
+void entries(Call& call) {
+  const store::Snapshot snapshot = snapshot_of(call);
+  const meta::Path path = path_of(call);
+  const std::int64_t limit = limit_of(call, 1000);
+  const meta::Path after(call.query.text("after").value_or("/"));
+  const store::Version top = snapshot.find(path);
+  std::vector<store::Version> page = snapshot.list(path, {call.query.flag("recursive"), after.key(), limit + 1});
+  Json reply;
+  if (cut_to(page, limit)) reply.text("next", page.back().path);
+  reply.integer("revision", snapshot.revision()).object("entry", as_entry(top)).array("entries", page, as_entry);
+  call.exchange.reply(reply);
+}
+
+void content(Call& call) {
+  const store::Snapshot snapshot = snapshot_of(call);
+  const store::Snapshot::File file = snapshot.read(path_of(call), call.query.flag("secrets"));
+  call.exchange.set_header("Samovar-Path", percent_encoded(file.version.path));
+  call.exchange.set_header("Samovar-Revision", std::to_string(snapshot.revision()));
+  call.exchange.set_header("Samovar-Version", std::to_string(file.version.number));
+  call.exchange.reply(file.bytes, "application/octet-stream");
+}
+
+void export_tree(Call& call) {
+  const store::Snapshot snapshot = snapshot_of(call);
+  const bool with_secrets = call.query.flag("secrets");
+  const store::Version top = snapshot.find(path_of(call));
+  call.exchange.stream(Json().integer("revision", snapshot.revision()).line());
+  snapshot.walk(top, with_secrets, [&](const store::Snapshot::File& file) {
+    store::Version entry = file.version;
+    entry.size = std::ssize(file.bytes);
+    call.exchange.stream(as_entry(entry).line());
+    if (entry.is_directory()) return;
+    call.exchange.stream(file.bytes);
+    call.exchange.stream("\n");
+  });
+  call.exchange.stream(Json().flag("end", true).line());
+}
+
+Json as_commit(const store::HistoryEntry& entry) {
+  Json commit;
+  commit.integer("revision", entry.revision).text("author", entry.author).time("time", entry.time);
+  commit.text("message", entry.message);
+  if (entry.version) commit.object("change", as_change(*entry.version));
+  return commit;
+}
+
+void history(Call& call) {
+  const store::Snapshot snapshot = snapshot_of(call);
+  const std::int64_t limit = limit_of(call, 100);
+  std::vector<store::HistoryEntry> page =
+      snapshot.history(path_of(call), call.query.integer("before").value_or(store::forever), limit + 1);
+  Json reply;
+  if (cut_to(page, limit)) reply.integer("next", page.back().revision);
+  call.exchange.reply(reply.integer("revision", snapshot.revision()).array("commits", page, as_commit));
+}
+
+}  // namespace
+
+std::vector<Route> tree_routes() {
+  return {
+      {"GET", "/healthz", health, {}, Route::Open::to_anyone},
+      {"GET", "/api/v1/head", head},
+      {"GET", "/api/v1/entries", entries, {"path", "revision", "recursive", "after", "limit"}},
+      {"GET", "/api/v1/content", content, {"path", "revision", "secrets"}},
+      {"GET", "/api/v1/export", export_tree, {"path", "revision", "secrets"}},
+      {"GET", "/api/v1/history", history, {"path", "revision", "before", "limit"}},
+  };
+}
+
+}  // namespace samovar::api
