@@ -1,5 +1,6 @@
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 find_library(cctz cctz REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -8,7 +9,7 @@ list(FILTER sources EXCLUDE REGEX "/modules/[^/]+/[^/]+$")
 add_library(samovar_engine SHARED ${sources})
 target_link_libraries(samovar_engine
   PUBLIC samovar_meta Threads::Threads
-  PRIVATE PkgConfig::gmp PkgConfig::pcre2 PkgConfig::utf8proc ${cctz} ZLIB::ZLIB)
+  PRIVATE PkgConfig::gmp PkgConfig::minizip PkgConfig::pcre2 PkgConfig::utf8proc ${cctz} ZLIB::ZLIB)
 
 # A folder of modules/, with the libraries that it alone links. Whatever links the engine has it built.
 function(samovar_module name)

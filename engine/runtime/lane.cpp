@@ -22,8 +22,7 @@ Lane::Lane(RunState& run, StepCopy& first)
 bool Lane::can_fuse(const StepCopy& next) const {
   if (next.batch_step() == nullptr || steps_.back()->planned().hops_out.size() != 1) return false;
   // Info is read before the lane makes any row, so it must not depend on an error hop that leaves the lane.
-  return next.planned().hops_in.size() == 1 ||
-         std::ranges::none_of(steps_, [](const StepCopy* step) { return step->planned().error_handling.has_value(); });
+  return next.planned().hops_in.size() == 1 || std::ranges::none_of(steps_, &StepCopy::has_error_hop);
 }
 
 void Lane::run() {
@@ -107,7 +106,7 @@ void Lane::write_rows() {
 }
 
 void Lane::reject(const Batch& batch, RowError error) {
-  if (!reader_->planned().error_handling) throw UserError("{}", reader_->describe(error, rows_before_last_read_));
+  if (!reader_->has_error_hop()) throw UserError("{}", reader_->describe(error, rows_before_last_read_));
   reader_->send_rejected(batch.slice(error.row, error.row + 1), {&error, 1}, rows_before_last_read_);
 }
 

@@ -27,6 +27,12 @@ class MemoryBudget {
       bytes_ = bytes;
       return used <= budget_.limit_;
     }
+    /// Takes more only if the budget has it.
+    bool try_add(std::size_t bytes) {
+      if (resize(bytes_ + bytes)) return true;
+      resize(bytes_ - bytes);
+      return false;
+    }
 
    private:
     MemoryBudget& budget_;

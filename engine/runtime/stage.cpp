@@ -37,6 +37,18 @@ Stage Stage::of_written(StepCopy& step, Batch batch, Target target) {
   return stage;
 }
 
+void Stage::emit(Batch batch, Selection rows, Target target) {
+  // Two choices that lead to one step keep their rows in order.
+  for (Emitted& earlier : emitted_) {
+    if (earlier.target.hop != target.hop || !earlier.rows || earlier.batch.columns != batch.columns) continue;
+    Selection merged;
+    std::ranges::merge(*earlier.rows, rows, std::back_inserter(merged));
+    earlier.rows = std::move(merged);
+    return;
+  }
+  emitted_.push_back({std::move(batch), std::move(rows), target});
+}
+
 void Stage::reject(std::vector<RowError> errors) { std::ranges::move(errors, std::back_inserter(errors_)); }
 
 void Stage::settle(const Batch& source) {

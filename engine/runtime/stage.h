@@ -25,9 +25,7 @@ class Stage final : public BatchOutput {
   void report_failure() const;
 
   void emit(Batch batch) override { emitted_.push_back({std::move(batch)}); }
-  void emit(Batch batch, Selection rows, Target target) override {
-    emitted_.push_back({std::move(batch), std::move(rows), target});
-  }
+  void emit(Batch batch, Selection rows, Target target) override;
   void reject(std::vector<RowError> errors) override;
   void in_order(std::function<void()> action) override { actions_.push_back(std::move(action)); }
 
@@ -41,7 +39,7 @@ class Stage final : public BatchOutput {
   explicit Stage(StepCopy& step) : step_(&step) {}
   /// Takes the rejected rows out of what was emitted. `source` is the batch that the row numbers refer to.
   void settle(const Batch& source);
-  bool fails() const { return thrown_ || (!errors_.empty() && !step_->planned().error_handling); }
+  bool fails() const { return thrown_ || (!errors_.empty() && !step_->has_error_hop()); }
 
   StepCopy* step_;
   std::size_t rows_read_ = 0;

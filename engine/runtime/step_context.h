@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -47,11 +48,13 @@ class StepContext {
   virtual void rejects_own_rows() = 0;
   /// For a step that never looks at a value: if no step follows it, its hops may bring any layouts.
   virtual void only_passes_rows_on() = 0;
+  virtual bool has_error_hop() const = 0;
 
   /// The hop from a step that a setting with Role::info_step names. Throws UserError if there is none.
   virtual Input info(std::string_view step) const = 0;
-  /// The hop to a step that a setting with Role::target_step names. Throws UserError if there is none.
-  virtual Target target(std::string_view step) const = 0;
+  /// The hop to a step that a setting with Role::target_step names. Nothing if the document has no such step, since
+  /// Spoon leaves the names of deleted ones behind. Throws UserError if it has, and no enabled hop goes there.
+  virtual std::optional<Target> target(std::string_view step) const = 0;
 
   /// With the variables replaced. Settings arrive as written, since Kettle does not replace variables in all of them.
   virtual std::string expand(std::string_view text) const = 0;

@@ -29,8 +29,8 @@ constexpr auto error_texts = std::to_array<ErrorText>({{&ErrorHandling::descript
                                                        {&ErrorHandling::fields_field, &RowError::field},
                                                        {&ErrorHandling::codes_field, &RowError::code}});
 
-void add_error_fields(Layout& layout, const ErrorHandling& handling) {
-  if (!handling.count_field.empty()) layout.add({handling.count_field, Type::integer, 3, 0});
+void add_error_fields(Layout& layout, const ErrorHandling& handling, const ValueOptions& options) {
+  if (!handling.count_field.empty()) layout.add(options.new_field(handling.count_field, Type::integer, 3, 0));
   for (const auto& [name, text] : error_texts) {
     if (!(handling.*name).empty()) layout.add({handling.*name, Type::string});
   }
@@ -72,7 +72,7 @@ void StepCopy::construct() {
   for (const std::size_t hop : planned_.hops_out) run_.hop_layouts[hop] = &output_;
   if (!planned_.error_handling) return;
   rejected_layout_ = rejects_own_rows_ ? output_ : input();
-  add_error_fields(rejected_layout_, *planned_.error_handling);
+  add_error_fields(rejected_layout_, *planned_.error_handling, value_options());
   run_.hop_layouts[planned_.error_handling->hop] = &rejected_layout_;
 }
 
@@ -175,10 +175,13 @@ Input StepCopy::info(std::string_view step) const {
   throw UserError("no enabled hop comes from the step '{}'", step);
 }
 
-Target StepCopy::target(std::string_view step) const {
+std::optional<Target> StepCopy::target(std::string_view step) const {
+  const auto is_named = [key = meta::name_key(step)](const meta::Node& node) {
+    return meta::name_key(node.name) == key;
+  };
+  if (step.empty() || std::ranges::none_of(run_.call.document.nodes(), is_named)) return std::nullopt;
   for (const std::size_t hop : planned_.hops_out) {
-    const PlannedStep& next = run_.plan.steps[run_.plan.hops[hop].to];
-    if (meta::name_key(next.node->name) == meta::name_key(step)) return {static_cast<int>(hop)};
+    if (is_named(*run_.plan.steps[run_.plan.hops[hop].to].node)) return Target{static_cast<int>(hop)};
   }
   throw UserError("no enabled hop goes to the step '{}'", step);
 }

@@ -62,8 +62,9 @@ class StepCopy final : public StepContext {
   Layout& output() override { return output_; }
   void rejects_own_rows() override { rejects_own_rows_ = true; }
   void only_passes_rows_on() override;
+  bool has_error_hop() const override { return planned_.error_handling.has_value(); }
   Input info(std::string_view step) const override;
-  Target target(std::string_view step) const override;
+  std::optional<Target> target(std::string_view step) const override;
   std::string expand(std::string_view text) const override;
   const Variables& variables() const override { return run_.call.variables; }
   const ValueOptions& value_options() const override { return run_.value_options; }

@@ -6,6 +6,7 @@
 
 #include "meta/error.h"
 #include "meta/text.h"
+#include "meta/xml.h"
 
 namespace samovar::engine {
 namespace {
@@ -60,6 +61,8 @@ std::optional<std::string> Variables::get(std::string_view name) const {
   const auto found = values_.find(name);
   return found != values_.end() ? std::optional(found->second) : std::nullopt;
 }
+
+bool Variables::is_on(std::string_view name) const { return meta::Element{.text = get(name).value_or("")}.flag_at(""); }
 
 void Variables::set(std::string_view name, std::string_view value) {
   const std::scoped_lock lock(mutex_);

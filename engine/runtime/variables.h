@@ -19,6 +19,8 @@ class Variables {
   Variables& operator=(const Variables&) = delete;
 
   std::optional<std::string> get(std::string_view name) const;
+  /// Whether the variable is Y, yes or true, in any case.
+  bool is_on(std::string_view name) const;
   void set(std::string_view name, std::string_view value);
   void remove(std::string_view name);
   Map all() const;

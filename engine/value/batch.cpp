@@ -1,5 +1,6 @@
 #include "engine/value/batch.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -22,6 +23,21 @@ std::size_t Batch::bytes() const {
   std::size_t total = 0;
   for (const ColumnPtr& column : columns) total += column->bytes();
   return total;
+}
+
+std::vector<RowError> one_for_each_row(std::vector<RowError> errors) {
+  std::ranges::stable_sort(errors, {}, &RowError::row);
+  std::vector<RowError> joined;
+  for (RowError& error : errors) {
+    if (joined.empty() || joined.back().row != error.row) {
+      joined.push_back(std::move(error));
+      continue;
+    }
+    joined.back().field += ", " + error.field;
+    joined.back().message += ", " + error.message;
+    joined.back().count += error.count;
+  }
+  return joined;
 }
 
 BatchBuilder::BatchBuilder(const Layout& layout) {

@@ -17,6 +17,8 @@ struct Batch {
 
   const Column& operator[](std::size_t field) const { return *columns[field]; }
   void add(Column column) { columns.push_back(share(std::move(column))); }
+  /// Adds the columns of a batch with as many rows.
+  void add(const Batch& other) { columns.insert(columns.end(), other.columns.begin(), other.columns.end()); }
 
   /// The chosen rows, in the order given.
   Batch take(std::span<const std::uint32_t> chosen) const;
@@ -32,6 +34,9 @@ struct RowError {
   std::string code;        ///< For an error hop's code field, where Kettle has one.
   std::int64_t count = 1;  ///< How many faults the texts speak of.
 };
+
+/// Joins the errors of each row into one, in row order.
+std::vector<RowError> one_for_each_row(std::vector<RowError> errors);
 
 /// Collects rows one by one. It owns all its text, so it keeps no other batch alive.
 class BatchBuilder {

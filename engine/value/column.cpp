@@ -6,7 +6,8 @@
 namespace samovar::engine {
 namespace {
 
-constexpr std::size_t largest_buffer_bytes = std::size_t{64} << 10;
+/// Large, because whatever is taken from a column holds every one of its buffers.
+constexpr std::size_t largest_buffer_bytes = std::size_t{4} << 20;
 
 template <typename Value>
 void gather(const std::vector<Value>& source, std::span<const std::uint32_t> rows, const Value& if_no_row,
@@ -24,6 +25,17 @@ std::size_t text_bytes(std::span<const std::string_view> texts) {
 }
 
 }  // namespace
+
+Selection rows_where(std::span<const std::uint8_t> mask, bool wanted) {
+  Selection rows(mask.size());
+  std::size_t count = 0;
+  for (std::uint32_t row = 0; row < mask.size(); ++row) {
+    rows[count] = row;
+    count += static_cast<std::size_t>((mask[row] != 0) == wanted);
+  }
+  rows.resize(count);
+  return rows;
+}
 
 Column::Column(Type type, std::size_t rows) : type_(type), nulls_(rows) {
   switch (type) {
@@ -99,7 +111,7 @@ std::size_t Column::bytes() const {
 
 void Column::grow(std::size_t bytes) {
   const std::size_t size = std::max(bytes, next_buffer_bytes_);
-  next_buffer_bytes_ = std::min(4 * next_buffer_bytes_, largest_buffer_bytes);
+  next_buffer_bytes_ = std::min(2 * next_buffer_bytes_, largest_buffer_bytes);
   std::shared_ptr<void> buffer(::operator new(size), [](void* memory) { ::operator delete(memory); });
   free_ = {static_cast<char*>(buffer.get()), size};
   buffers_.push_back(std::move(buffer));

@@ -19,6 +19,9 @@ using Selection = std::vector<std::uint32_t>;
 /// In a selection given to `take`, stands for a null.
 constexpr std::uint32_t no_row = std::numeric_limits<std::uint32_t>::max();
 
+/// The rows whose byte in `mask` is 1 or, if `wanted` is false, 0.
+Selection rows_where(std::span<const std::uint8_t> mask, bool wanted);
+
 /// The values of one field for a run of rows, stored as `Type` says. A null's slot holds a zero or an empty text.
 /// Text is a view into buffers that columns share. Built by one thread, then shared and never changed.
 class Column {
@@ -103,7 +106,7 @@ class Column {
   std::vector<std::string_view> spellings_;
   std::vector<std::shared_ptr<const void>> buffers_;
   std::span<char> free_;
-  std::size_t next_buffer_bytes_ = 256;
+  std::size_t next_buffer_bytes_ = 1024;
 };
 
 using ColumnPtr = std::shared_ptr<const Column>;

@@ -19,6 +19,10 @@ struct ValueOptions {
 
   /// The mask with which a field of this type is written if it has neither a mask nor a length.
   std::string default_mask(Type type) const;
+  /// A field that a step makes up. As in Kettle, a number is given the default mask, so its length does not show.
+  Field new_field(std::string name, Type type, int length = -1, int precision = -1) const {
+    return {std::move(name), type, length, precision, is_numeric(type) ? default_mask(type) : ""};
+  }
 
   bool empty_string_differs_from_null = false;
   bool lenient_numbers = false;

@@ -32,6 +32,7 @@ struct Field {
   bool lenient_dates = false;
   bool lenient_numbers = false;
   bool ignores_case = false;  ///< In comparisons.
+  bool descending = false;    ///< The rows were last sorted by it from high to low.
   bool lazy = false;          ///< Written as it was read, where its column has a spelling for the row.
 };
 

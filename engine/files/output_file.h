@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engine/runtime/location.h"
+
+namespace samovar::engine {
+
+enum class Compression { none, gzip, zip };
+
+/// A file being written. A regular file that is replaced is written under another name and takes its place only on
+/// `commit`, so a run that fails leaves the last good one. Appends, pipes and devices are written in place.
+/// Failures are UserErrors that name the file. For one thread.
+class OutputFile {
+ public:
+  struct Options {
+    bool append = false;
+    bool create_folder = false;
+    Compression compression = Compression::none;
+    std::string member;  ///< The name inside a zip file.
+  };
+
+  OutputFile(const Location& location, Options options);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Whether the file was there before.
+  bool existed() const { return existed_; }
+  /// Whether a second writer of this path would undo this one's work.
+  bool replaces() const { return !draft_.empty(); }
+
+  /// Not buffered.
+  void write(std::string_view bytes);
+  /// Lets go of the descriptor until the next write, if the kind of file allows.
+  void rest();
+  void commit();
+
+  class Sink;
+
+ private:
+  void create_draft(unsigned mode, unsigned owner, unsigned group);
+  void open_sink(int flags);
+
+  std::string path_;
+  std::string draft_;
+  Options options_;
+  bool existed_ = false;
+  bool is_regular_ = true;
+  std::unique_ptr<Sink> sink_;
+};
+
+}  // namespace samovar::engine

@@ -1,0 +1,25 @@
+#include "engine/steps/output_name.h"
+
+#include <chrono>
+
+namespace samovar::engine {
+
+std::string OutputNameSettings::stamp(const StepContext& context) const {
+  std::string mask = fmt::format("{}{}", adds_date ? "_yyyyMMdd" : "", adds_time ? "_HHmmss" : "");
+  if (uses_time_format && !time_format.empty()) mask = context.expand(time_format);
+  std::string text;
+  if (!mask.empty()) {
+    Column now(Type::date);
+    now.push<std::int64_t>(std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1));
+    const Converter to_text = Converter::to_text({.type = Type::date, .mask = mask}, context.value_options());
+    text = to_text(share(std::move(now)))->values<std::string_view>().front();
+  }
+  return adds_copy ? fmt::format("{}_{}", text, context.copy()) : text;
+}
+
+std::string OutputNameSettings::ending(const StepContext& context) const {
+  const std::string expanded = context.expand(extension);
+  return expanded.empty() ? "" : "." + expanded;
+}
+
+}  // namespace samovar::engine

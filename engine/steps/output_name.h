@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "engine/runtime/step_context.h"
+#include "meta/settings.h"
+
+namespace samovar::engine {
+
+/// How the steps that write files build a file's name.
+struct OutputNameSettings {
+  std::string name;
+  std::string extension;
+  bool adds_date = false;
+  bool adds_time = false;
+  bool uses_time_format = false;
+  std::string time_format;
+  bool adds_copy = false;
+
+  void declare(meta::Form& form) {
+    form.text(name, {"file/name", "File", meta::Role::file_written});
+    form.text(extension, {"file/extention", "Extension"});
+    form.flag(adds_date, {"file/add_date", "Add the date to the name"});
+    form.flag(adds_time, {"file/add_time", "Add the time to the name"});
+    form.flag(uses_time_format, {"file/SpecifyFormat", "Add the date and time in a given format"});
+    form.text(time_format, {"file/date_time_format", "Format of the date and time"});
+    form.flag(adds_copy, {"file/split", "Add the step's copy number to the name"});
+  }
+
+  /// What follows the name: the present date and time, and the copy number, as far as they are asked for.
+  std::string stamp(const StepContext& context) const;
+  /// With its dot, if there is one.
+  std::string ending(const StepContext& context) const;
+};
+
+}  // namespace samovar::engine

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/steps/text/byte_scanner.h"
+#include "engine/value/column.h"
+
+namespace samovar::engine {
+
+/// How a delimited file is written.
+struct Dialect {
+  std::string separator;  ///< Never empty.
+  std::string enclosure;
+  /// In this many leading columns a line break is part of the value, enclosed or not.
+  std::size_t columns_with_bare_breaks = 0;
+};
+
+/// Cuts delimited text into records and values. Lines may end in LF, CRLF or CR, and empty ones are passed over. An
+/// enclosure opens only at the start of a value, and a doubled one stands for itself.
+class RecordScanner {
+ public:
+  enum class Found { record, nothing, unfinished_record };
+  /// Finding only the ends of records is several times quicker.
+  enum class Detail { records, values };
+
+  /// `is_whole` says that no more text follows.
+  RecordScanner(std::string_view text, bool is_whole, const Dialect& dialect, Detail detail)
+      : text_(text),
+        is_whole_(is_whole),
+        dialect_(dialect),
+        bytes_(text, {'\n', '\r', dialect.enclosure.empty() ? '\n' : dialect.enclosure[0],
+                      needs_separators(dialect, detail) ? dialect.separator[0] : '\n'}) {}
+
+  /// Calls `on_value(column, text)` for each value of the next record, as written. With Detail::records the calls mean
+  /// nothing. After anything but a record, only the getters may be used.
+  template <typename OnValue>
+  Found next(const OnValue& on_value) {
+    std::size_t value = begin_record(position_);
+    std::size_t column = 0;
+    while (true) {
+      const std::size_t at = bytes_.next();
+      if (at == text_.size()) {
+        if (at == record_) return Found::nothing;
+        if (!is_whole_) return Found::unfinished_record;
+        on_value(column, between(value, position_ = at));
+        return Found::record;
+      }
+      if (is_at(at, dialect_.separator)) {
+        on_value(column++, between(value, at));
+        value = pass(at, dialect_.separator.size());
+      } else if (text_[at] == '\n' || text_[at] == '\r') {
+        if (text_[at] == '\r' && at + 1 == text_.size() && !is_whole_) return Found::unfinished_record;
+        const std::size_t after = pass_line_end(at);
+        if (at == record_) {
+          value = begin_record(after);
+        } else if (column >= dialect_.columns_with_bare_breaks) {
+          on_value(column, between(value, at));
+          position_ = after;
+          return Found::record;
+        }
+      } else if (opens_enclosure(at, value) && !pass_enclosed(at)) {
+        return Found::unfinished_record;
+      }
+    }
+  }
+
+  /// Where the last record started, whether finished or not, and how many line ends lie before it.
+  std::size_t record_start() const { return record_; }
+  std::int64_t lines_before_record() const { return lines_before_record_; }
+  /// The same for the end of the last finished record.
+  std::size_t position() const { return position_; }
+  std::int64_t lines() const { return lines_; }
+
+ private:
+  static bool needs_separators(const Dialect& dialect, Detail detail) {
+    return detail == Detail::values || dialect.separator.size() > 1 || dialect.columns_with_bare_breaks > 0;
+  }
+
+  std::string_view between(std::size_t begin, std::size_t end) const { return {text_.data() + begin, end - begin}; }
+
+  bool is_at(std::size_t at, const std::string& mark) const {
+    return text_[at] == mark[0] && (mark.size() == 1 || between(at, text_.size()).starts_with(mark));
+  }
+
+  std::size_t begin_record(std::size_t at) {
+    lines_before_record_ = lines_;
+    return record_ = at;
+  }
+
+  std::size_t pass(std::size_t at, std::size_t size) {
+    if (size > 1) bytes_.skip_to(at + size);
+    return at + size;
+  }
+
+  std::size_t pass_line_end(std::size_t at) {
+    ++lines_;
+    return pass(at, text_[at] == '\r' && at + 1 < text_.size() && text_[at + 1] == '\n' ? 2 : 1);
+  }
+
+  bool opens_enclosure(std::size_t at, std::size_t value) const {
+    return !dialect_.enclosure.empty() && is_at(at, dialect_.enclosure) &&
+           (at == value || (dialect_.separator.size() == 1 && text_[at - 1] == dialect_.separator[0]));
+  }
+
+  /// False if the text ends first.
+  bool pass_enclosed(std::size_t opening) {
+    const std::size_t size = dialect_.enclosure.size();
+    pass(opening, size);
+    for (std::size_t at = bytes_.next(); at < text_.size(); at = bytes_.next()) {
+      if (is_at(at, dialect_.enclosure)) {
+        const std::size_t after = pass(at, size);
+        if (after == text_.size() || !is_at(after, dialect_.enclosure)) return true;
+        bytes_.skip_to(after + size);
+      } else if (text_[at] == '\n' || text_[at] == '\r') {
+        pass_line_end(at);
+      }
+    }
+    return false;
+  }
+
+  std::string_view text_;
+  bool is_whole_;
+  const Dialect& dialect_;
+  ByteScanner bytes_;
+  std::size_t position_ = 0;
+  std::size_t record_ = 0;
+  std::int64_t lines_ = 0;
+  std::int64_t lines_before_record_ = 0;
+};
+
+/// What a value that starts with the enclosure stands for. New text, if any is needed, is kept by `keeper`.
+std::string_view unenclosed(std::string_view value, std::string_view enclosure, Column& keeper);
+
+}  // namespace samovar::engine
