@@ -7,6 +7,7 @@
 
 #include <utf8proc.h>
 
+#include "meta/error.h"
 #include "meta/text.h"
 
 namespace samovar::meta {
@@ -103,6 +104,11 @@ std::vector<Property> parse_properties(std::string_view bytes) {
     at = end;
   }
   return properties;
+}
+
+std::vector<Property> parse_properties(std::string_view bytes, std::string_view name) {
+  if (bytes.find('\0') != std::string_view::npos) throw UserError("{} looks like UTF-16: save it as UTF-8", name);
+  return parse_properties(bytes);
 }
 
 }  // namespace samovar::meta

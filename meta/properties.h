@@ -19,4 +19,8 @@ struct Property {
 /// ISO 8859-1. Any bytes can be read: a `\u` without its four digits stands for itself.
 std::vector<Property> parse_properties(std::string_view bytes);
 
+/// The same for a file whose values are to be used. Throws UserError, naming it, if it is UTF-16, which would otherwise
+/// read as nonsense.
+std::vector<Property> parse_properties(std::string_view bytes, std::string_view name);
+
 }  // namespace samovar::meta

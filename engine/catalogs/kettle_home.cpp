@@ -75,8 +75,9 @@ Variables startup_variables() {
   set_system_properties(variables);
   const std::string file = kettle_folder() + "/kettle.properties";
   const std::string bytes = read_whole_file(file).value_or("");
-  if (bytes.find('\0') != std::string::npos) throw UserError("{} looks like UTF-16: save it as UTF-8", file);
-  for (const meta::Property& property : meta::parse_properties(bytes)) variables.set(property.key, property.value);
+  for (const meta::Property& property : meta::parse_properties(bytes, file)) {
+    variables.set(property.key, property.value);
+  }
   set_from_environment(variables);
   return variables;
 }

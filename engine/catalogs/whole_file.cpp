@@ -44,6 +44,13 @@ std::optional<std::string> read_whole_file(const std::string& path, std::size_t 
   return bytes;
 }
 
+std::optional<std::string> read_whole_file(const Location& location, const meta::Catalog* repository) {
+  if (!location.in_repository) return read_whole_file(location.path);
+  if (repository == nullptr) throw UserError("{} is in a repository, and this run has none", location.shown());
+  std::optional<meta::Catalog::Artifact> artifact = repository->read(meta::Path(location.path));
+  return artifact ? std::optional(std::move(artifact->bytes)) : std::nullopt;
+}
+
 void write_whole_file(const std::string& path, std::string_view bytes, Readers readers) {
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);

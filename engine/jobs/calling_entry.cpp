@@ -45,6 +45,8 @@ Inputs inputs_for(const CallSettings& settings, const EntryContext& context, con
     std::string& value = inputs.parameters[parameter.name];
     if (const std::string_view field = meta::trimmed(parameter.field); field.empty()) {
       value = context.expand(parameter.value);
+      // `${HOST}` for HOST passes on the job's value, and there is none.
+      if (value == fmt::format("${{{}}}", parameter.name)) value.clear();
     } else if (row != nullptr) {
       value = text_of(row->layout.require(field));
     }
