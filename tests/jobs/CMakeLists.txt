@@ -1,0 +1,1 @@
+samovar_tests(jobs samovar_engine)
