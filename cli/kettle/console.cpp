@@ -122,8 +122,9 @@ LiveProgress::LiveProgress(Console& console, const engine::ProgressBoard& board)
     std::condition_variable_any alarm;
     for (auto pause = 1000ms; !alarm.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); });
          pause = 250ms) {
-      const bool in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
-      console.show_status(in_foreground ? table.lines(board.snapshot()) : std::vector<std::string>());
+      const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+      const bool in_background = foreground > 0 && foreground != getpgrp();
+      console.show_status(in_background ? std::vector<std::string>() : table.lines(board.snapshot()));
     }
     console.show_status({});
   });
