@@ -22,3 +22,9 @@ endfunction()
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 samovar_module(locales PkgConfig::icu fmt::fmt)
 set_source_files_properties(runtime/version.cpp PROPERTIES COMPILE_DEFINITIONS SAMOVAR_VERSION="${PROJECT_VERSION}")
+
+find_package(OpenSSL REQUIRED)
+samovar_module(digests OpenSSL::Crypto)
+
+find_package(LibXml2 REQUIRED)
+target_link_libraries(samovar_engine PRIVATE LibXml2::LibXml2)

@@ -110,6 +110,9 @@ class Form {
   /// A setting that would change the result and is not implemented: any value but none, N or `harmless` is a problem.
   void unsupported(const About& about, std::initializer_list<std::string_view> harmless = {});
 
+  /// Whether a form that reads finds no such tag, not even an empty one: the mark of an older file.
+  bool lacks(std::string_view path) const { return element_ != nullptr && element_->find(path) == nullptr; }
+
   std::vector<Setting> take_description() { return std::move(description_); }
 
  private:

@@ -1,0 +1,90 @@
+#include "engine/text/distances.h"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include <utf8proc.h>
+
+namespace samovar::engine {
+namespace {
+
+int edit_distance(std::u32string_view left, std::u32string_view right, bool allows_swaps) {
+  // The distances to each start of `right`, from the last three starts of `left`.
+  std::vector<int> current(right.size() + 1);
+  std::vector<int> previous = current;
+  std::vector<int> earlier = current;
+  std::iota(current.begin(), current.end(), 0);
+  for (std::size_t row = 0; row < left.size(); ++row) {
+    earlier.swap(previous);
+    previous.swap(current);
+    current[0] = previous[0] + 1;
+    for (std::size_t column = 0; column < right.size(); ++column) {
+      const int replacing = previous[column] + static_cast<int>(left[row] != right[column]);
+      int best = std::min({replacing, previous[column + 1] + 1, current[column] + 1});
+      if (allows_swaps && row > 0 && column > 0 && left[row] == right[column - 1] && left[row - 1] == right[column]) {
+        best = std::min(best, earlier[column - 1] + 1);
+      }
+      current[column + 1] = best;
+    }
+  }
+  return current.back();
+}
+
+std::u32string in_lower_case(std::u32string_view text) {
+  std::u32string lower(text);
+  for (char32_t& character : lower) character = utf8proc_tolower(static_cast<utf8proc_int32_t>(character));
+  return lower;
+}
+
+}  // namespace
+
+int levenshtein_distance(std::u32string_view left, std::u32string_view right) {
+  return edit_distance(left, right, false);
+}
+
+int damerau_levenshtein_distance(std::u32string_view left, std::u32string_view right) {
+  return edit_distance(left, right, true);
+}
+
+int needleman_wunsch_score(std::u32string_view left, std::u32string_view right) {
+  return -edit_distance(in_lower_case(left), in_lower_case(right), false);
+}
+
+double jaro_similarity(std::u32string_view left, std::u32string_view right) {
+  const std::u32string_view shorter = left.size() > right.size() ? right : left;
+  const std::u32string_view longer = left.size() > right.size() ? left : right;
+  const std::size_t reach = std::max<std::size_t>(longer.size() / 2, 1) - 1;
+  std::vector<bool> is_matched(longer.size());
+  std::u32string matches;
+  for (std::size_t index = 0; index < shorter.size(); ++index) {
+    const std::size_t end = std::min(index + reach + 1, longer.size());
+    std::size_t other = index - std::min(index, reach);
+    while (other < end && (is_matched[other] || longer[other] != shorter[index])) ++other;
+    if (other == end) continue;
+    is_matched[other] = true;
+    matches += shorter[index];
+  }
+  if (matches.empty()) return 0;
+
+  int out_of_order = 0;
+  for (std::size_t other = 0, next = 0; other < longer.size(); ++other) {
+    if (is_matched[other] && longer[other] != matches[next++]) ++out_of_order;
+  }
+  const int swaps = out_of_order / 2;
+  const auto count = static_cast<double>(matches.size());
+  return (count / static_cast<double>(left.size()) + count / static_cast<double>(right.size()) +
+          (count - swaps) / count) /
+         3;
+}
+
+double jaro_winkler_similarity(std::u32string_view left, std::u32string_view right) {
+  const double jaro = jaro_similarity(left, right);
+  if (jaro < 0.7) return jaro;
+  const auto common_start = static_cast<double>(std::ranges::mismatch(left, right).in1 - left.begin());
+  const double weight = std::min(0.1, 1 / static_cast<double>(std::max(left.size(), right.size())));
+  return jaro + weight * common_start * (1 - jaro);
+}
+
+}  // namespace samovar::engine
