@@ -63,7 +63,8 @@ Sound sound_of_g(const Spelling& word) {
     return {is_heard || is_slavic_or_germanic(word) ? "KN" : "N", 2};
   }
   if (word.has(1, {U"LI"}) && !is_slavic_or_germanic(word)) return {"KL", 2};  // Tagliaro
-  if (word.position() == 0 && word.has(1, {U"Y", U"ES", U"EP", U"EB", U"EL", U"EY", U"IB", U"IL", U"IN", U"IE", U"EI", U"ER"})) {
+  if (word.position() == 0 &&
+      word.has(1, {U"Y", U"ES", U"EP", U"EB", U"EL", U"EY", U"IB", U"IL", U"IN", U"IE", U"EI", U"ER"})) {
     return {"K", 2};
   }
   if (word.has(1, {U"ER", U"Y"}) && !word.starts_with({U"DANGER", U"RANGER", U"MANGER"}) && !word.is(-1, U"EI") &&

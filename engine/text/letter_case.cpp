@@ -12,7 +12,8 @@ namespace {
 
 void append_in_case(std::string_view text, bool upper, std::string& out) {
   if (std::ranges::any_of(text, [](char byte) { return (byte & 0x80) != 0; })) {
-    static auto* const with_icu = module_function<decltype(samovar_append_in_case)>("locales", "samovar_append_in_case");
+    static auto* const with_icu =
+        module_function<decltype(samovar_append_in_case)>("locales", "samovar_append_in_case");
     return with_icu(text, upper, out);
   }
   const char first = upper ? 'a' : 'A';

@@ -31,7 +31,9 @@ std::u32string characters_of(std::string_view text) {
 
 bool take_prefix_in_any_case(std::string_view& text, std::string_view prefix) {
   const auto take_lower = [](std::string_view& from) {
-    return utf8proc_tolower(static_cast<utf8proc_int32_t>(take_character(from)));
+    const auto character = static_cast<utf8proc_int32_t>(take_character(from));
+    if (character >= 0x80) return utf8proc_tolower(character);
+    return character >= 'A' && character <= 'Z' ? character | 0x20 : character;
   };
   std::string_view rest = text;
   while (!prefix.empty()) {

@@ -290,12 +290,13 @@ Decimal divide(const Decimal& dividend, const Decimal& divisor, int significant_
   const auto bottom = divisor.small_at(divisor_scale);
   if (top && bottom) {
     Wide quotient = rounded_quotient(*top, *bottom, Rounding::half_even);
-    drop_zeros(quotient, scale, natural_scale);
+    if (*top % *bottom == 0) drop_zeros(quotient, scale, natural_scale);
     return Decimal::of(quotient, scale);
   }
-  Decimal::Big quotient(
-      rounded_quotient<mpz_class>(dividend.big_at(dividend_scale), divisor.big_at(divisor_scale), Rounding::half_even));
-  drop_zeros(quotient, scale, natural_scale);
+  const Decimal::Big big_top = dividend.big_at(dividend_scale);
+  const Decimal::Big big_bottom = divisor.big_at(divisor_scale);
+  Decimal::Big quotient(rounded_quotient<mpz_class>(big_top, big_bottom, Rounding::half_even));
+  if (big_top % big_bottom == 0) drop_zeros(quotient, scale, natural_scale);
   return Decimal::of(std::move(quotient), scale);
 }
 

@@ -62,7 +62,7 @@ bool samovar_localise_dates(const char* code, DateLocale& locale) {
   if (is_one_of(language, {"ja", "ko", "zh", "ar", "el", "th"})) {
     copy_names(symbols.getAmPmStrings(count), locale.halves_of_day);
   }
-  copy_names(symbols.getEras(count), locale.eras);
+  if (!is_one_of(language, {"nl", "pt"})) copy_names(symbols.getEras(count), locale.eras);
   return true;
 }
 

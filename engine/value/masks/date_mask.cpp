@@ -25,6 +25,7 @@ std::vector<Item> items_of(std::string_view pattern) {
     } else {
       Item& item = items.emplace_back(Item{next, 1});
       while (take_prefix(rest, {&next, 1})) ++item.count;
+      item.is_number = is_one_of(next, "ML") ? item.count < 3 : is_one_of(next, "yYwWDdFuHkKhmsS");
       if (!is_one_of(next, "GyYMLwWDdFEuaHkKhmsSzZX") || (next == 'X' && item.count > 3)) {
         throw UserError("the date format '{}' has '{}', which means nothing: put text in single quotes", pattern,
                         std::string(item.count, next));
@@ -70,8 +71,6 @@ std::optional<Grid> grid_of(const std::vector<Item>& items, bool has_fractions) 
 }
 
 }  // namespace
-
-bool Item::is_number() const { return is_one_of(letter, "ML") ? count < 3 : is_one_of(letter, "yYwWDdFuHkKhmsS"); }
 
 DateMask::DateMask(std::string_view pattern, const Field& field)
     : items(items_of(pattern)),

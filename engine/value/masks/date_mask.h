@@ -20,7 +20,7 @@ struct DateMask {
     int count = 0;
     std::string text;
 
-    bool is_number() const;
+    bool is_number = false;
   };
 
   /// The shape of a mask such as `dd.MM.yyyy HH:mm`, whose texts have every digit in a known place.

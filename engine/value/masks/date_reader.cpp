@@ -1,5 +1,6 @@
 #include "engine/value/masks/date_reader.h"
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -59,7 +60,7 @@ class Parser {
   Outcome read(Timestamp& time) {
     if (rest_.empty()) return Outcome::empty;
     for (auto item = mask_.items.begin(); item != mask_.items.end(); ++item) {
-      const bool abuts = item + 1 != mask_.items.end() && item[1].letter != 0 && item[1].is_number();
+      const bool abuts = item + 1 != mask_.items.end() && item[1].is_number;
       if (!take(*item, abuts)) return Outcome::wrong_format;
     }
     // `YYYY-MM-dd` is a common slip for `yyyy-MM-dd`.
@@ -89,13 +90,13 @@ class Parser {
   bool take(const DateMask::Item& item, bool abuts) {
     if (item.letter == 0) return take_prefix(rest_, item.text);
     const std::size_t before = rest_.size();
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), before));
-    if (!item.is_number()) return take_words(item.letter);
+    while (rest_.starts_with(' ') || rest_.starts_with('\t')) rest_.remove_prefix(1);
+    if (!item.is_number) return take_words(item.letter);
 
     // Only a number that runs into the next one has the width that the mask shows, blanks included.
     const auto blanks = static_cast<std::ptrdiff_t>(before - rest_.size());
     const std::string_view room = abuts ? rest_.substr(0, std::max<std::ptrdiff_t>(item.count - blanks, 0)) : rest_;
-    const std::string_view digits = room.substr(0, room.find_first_not_of("0123456789"));
+    const std::string_view digits(room.begin(), std::ranges::find_if_not(room, is_digit));
     rest_.remove_prefix(digits.size());
     int value = 0;
     for (const char digit : digits.substr(0, 9)) value = value * 10 + (digit - '0');

@@ -125,7 +125,7 @@ void append_date(Timestamp time, const DateMask& mask, std::string& text) {
   for (const DateMask::Item& item : mask.items) {
     if (item.letter == 'S' && mask.has_fractions) {
       append_fraction(local, item.count, text);
-    } else if (item.letter != 0 && item.is_number()) {
+    } else if (item.is_number) {
       append_number(number_for(item, local, mask.locale->weeks), item.count, text);
     } else {
       append_words(item, local, mask, text);

@@ -28,7 +28,7 @@ Word load_bytes(const char* bytes) {
 }
 
 /// For a value below 10^8, and `at_least` up to 8.
-inline char* write_few_digits(char* out, std::uint64_t value, int at_least) {
+[[gnu::always_inline]] inline char* write_few_digits(char* out, std::uint64_t value, int at_least) {
   const std::uint64_t fours = value / 10'000 | value % 10'000 << 32;
   const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x7f'0000'007fU;
   const std::uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
@@ -40,18 +40,20 @@ inline char* write_few_digits(char* out, std::uint64_t value, int at_least) {
   return out + count;
 }
 
-/// Writes `value` with zeros in front up to `at_least` digits, so that zero may have none, and returns the end. It may
-/// spoil the 8 bytes after that.
-inline char* write_digits(char* out, std::uint64_t value, int at_least) {
+inline char* write_many_digits(char* out, std::uint64_t value, int at_least) {
   constexpr std::uint64_t eight = power_of_ten[8];
-  if (value < eight && at_least <= 8) [[likely]] {
-    return write_few_digits(out, value, at_least);
-  }
   if (at_least > 24) out = std::fill_n(out, at_least - 24, '0');
   const bool three_parts = value >= eight * eight || at_least > 16;
   if (three_parts) out = write_few_digits(out, value / eight / eight, std::min(at_least - 16, 8));
   out = write_few_digits(out, value / eight % eight, three_parts ? 8 : at_least - 8);
   return write_few_digits(out, value % eight, 8);
+}
+
+/// Writes `value` with zeros in front up to `at_least` digits, so that zero may have none, and returns the end. It may
+/// spoil the 8 bytes after that.
+[[gnu::always_inline]] inline char* write_digits(char* out, std::uint64_t value, int at_least) {
+  const bool is_few = value < power_of_ten[8] && at_least <= 8;
+  return is_few ? write_few_digits(out, value, at_least) : write_many_digits(out, value, at_least);
 }
 
 }  // namespace samovar::engine

@@ -97,11 +97,15 @@ class Writer {
       int decimals = std::min(mask_.max_decimals, 18);
       while (size * unit(decimals) >= limit) --decimals;
       const double scaled = size * unit(decimals);
-      const double rounded = scaled + 0x1p52 - 0x1p52;
-      // A product that is a tie may have become one by being rounded itself.
-      const bool right =
-          decimals == mask_.max_decimals ? std::abs(scaled - rounded) != 0.5 : rounded / unit(decimals) == size;
-      if (right) return write_quickly(std::signbit(value), static_cast<std::int64_t>(rounded), decimals, text);
+      double rounded = scaled + 0x1p52 - 0x1p52;
+      if (std::abs(scaled - rounded) == 0.5) {
+        // The product may have become a tie by being rounded itself.
+        const double lost = std::fma(size, unit(decimals), -scaled);
+        if (lost != 0) rounded = scaled + std::copysign(0.5, lost);
+      }
+      if (decimals == mask_.max_decimals || rounded / unit(decimals) == size) {
+        return write_quickly(std::signbit(value), static_cast<std::int64_t>(rounded), decimals, text);
+      }
     }
     return write_slowly(std::signbit(value), size, text);
   }
@@ -132,13 +136,22 @@ class Writer {
     if (has_fraction || mask_.always_shows_point) {
       out = put(out, mask_.decimal_symbol);
       char* const required = out + mask_.min_decimals;
-      out = write_digits(out, fraction, decimals);
+      out = write_fraction(out, fraction, decimals);
       while (out > required && out[-1] == '0') --out;
       while (out < required) *out++ = '0';
     }
     if (!bare_) out = put(out, affixes(negative).suffix);
     text.release(room_ - (out - begin));
     return {begin, out};
+  }
+
+  /// Under the default masks, most of the decimals are zeros that need not be written.
+  char* write_fraction(char* out, std::uint64_t fraction, int decimals) const {
+    constexpr int dropped = 6;
+    if (decimals - dropped >= mask_.min_decimals && fraction % power_of_ten[dropped] == 0) {
+      return write_digits(out, fraction / power_of_ten[dropped], decimals - dropped);
+    }
+    return write_digits(out, fraction, decimals);
   }
 
   char* write_groups(char* out, std::uint64_t whole, int at_least) const {

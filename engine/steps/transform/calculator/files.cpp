@@ -111,7 +111,8 @@ bool is_well_formed(Read read) {
     }
   };
   const std::unique_ptr<xmlTextReader, decltype(&xmlFreeTextReader)> reader(
-      xmlReaderForIO(callback, nullptr, &input, nullptr, nullptr, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING),
+      xmlReaderForIO(callback, nullptr, &input, nullptr, nullptr,
+                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING),
       xmlFreeTextReader);
   int status = 1;
   while (status == 1) status = xmlTextReaderRead(reader.get());

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "engine/runtime/step_context.h"
@@ -74,6 +75,11 @@ void for_each_value(Column& result, const Batch& operands, std::vector<RowError>
   }
 }
 
+template <Type... Types, std::size_t... Indexes>
+auto values_of(const Batch& operands, std::index_sequence<Indexes...> /*indexes*/) {
+  return std::tuple{operands[Indexes].values<Stored<Types>>()...};
+}
+
 /// A kernel that gives null for a null operand, and otherwise what `compute` returns for the operands' values. For a
 /// String or a Binary, `compute` instead appends to a last argument, a `std::string&`.
 template <Type Gives, Type... Takes, typename Compute>
@@ -81,8 +87,7 @@ Kernel each_row(Compute compute) {
   const auto run = [compute](const Batch& operands, std::vector<RowError>& errors) {
     Column result = null_like(operands, Gives);
     const std::span results = result.values<Stored<Gives>>();
-    std::size_t index = 0;
-    const std::tuple columns{operands[index++].template values<Stored<Takes>>()...};
+    const auto columns = values_of<Takes...>(operands, std::make_index_sequence<sizeof...(Takes)>());
     std::string text;
     for_each_value(result, operands, errors, [&](std::size_t row) {
       if constexpr (Gives == Type::string || Gives == Type::binary) {

@@ -37,8 +37,8 @@ double rounded(double value, std::int64_t places, Rounding rounding) {
 
 /// The codes of Java's BigDecimal, and Kettle's -1.
 Rounding rounding_coded(std::int64_t code) {
-  static constexpr std::array roundings{Rounding::half_ceiling, Rounding::up,      Rounding::down,
-                                        Rounding::ceiling,      Rounding::floor,   Rounding::half_up,
+  static constexpr std::array roundings{Rounding::half_ceiling, Rounding::up,       Rounding::down,
+                                        Rounding::ceiling,      Rounding::floor,    Rounding::half_up,
                                         Rounding::half_down,    Rounding::half_even};
   if (code < -1 || code > 6) throw UserError("a rounding mode is a number from -1 to 6");
   return roundings[code + 1];
@@ -66,8 +66,8 @@ Kernel to_places(const Call& call, Rounding rounding) {
 
 Kernel compile_round_to_places(const Call& call) {
   const std::string mode = call.context.variables().get("ROUND_2_MODE").value_or("");
-  return to_places(call, meta::equal_ignoring_ascii_case(mode, "ROUND_HALF_EVEN") ? Rounding::half_even
-                                                                                  : Rounding::half_ceiling);
+  return to_places(
+      call, meta::equal_ignoring_ascii_case(mode, "ROUND_HALF_EVEN") ? Rounding::half_even : Rounding::half_ceiling);
 }
 
 Kernel compile_custom(const Call& call) {
@@ -76,9 +76,10 @@ Kernel compile_custom(const Call& call) {
 }
 
 Kernel compile_custom_to_places(const Call& call) {
-  return in_type_of_a<Type::integer, Type::integer>(call, [](const auto& value, std::int64_t places, std::int64_t code) {
-    return rounded(value, places, rounding_coded(code));
-  });
+  return in_type_of_a<Type::integer, Type::integer>(call,
+                                                    [](const auto& value, std::int64_t places, std::int64_t code) {
+                                                      return rounded(value, places, rounding_coded(code));
+                                                    });
 }
 
 Kernel compile_ceiling(const Call& call) {

@@ -53,7 +53,8 @@ void keep_only(Text text, std::string& out) {
 Kernel compile_length(const Call& /*call*/) {
   return with_zero_for_null(ignoring_masks(each_row<Type::integer, Type::string>([](Text text) {
     std::int64_t length = 0;
-    for (const unsigned char byte : text) length += static_cast<int>((byte & 0xc0) != 0x80) + static_cast<int>(byte >= 0xf0);
+    for (const unsigned char byte : text)
+      length += static_cast<int>((byte & 0xc0) != 0x80) + static_cast<int>(byte >= 0xf0);
     return length;
   })));
 }
