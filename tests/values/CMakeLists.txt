@@ -1,0 +1,1 @@
+samovar_tests(values samovar_engine)
