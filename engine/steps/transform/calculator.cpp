@@ -2,6 +2,7 @@
 
 #include "engine/runtime/step.h"
 #include "engine/steps/transform/calculator/function.h"
+#include "engine/value/java_text.h"
 
 namespace samovar::engine {
 namespace {
@@ -148,7 +149,7 @@ class Formula {
     const std::size_t earlier_errors = errors.size();
     Batch operands{fields.rows};
     for (const auto& [field, convert] : operands_) {
-      operands.columns.push_back(convert ? (*convert)(fields.columns[field], errors) : fields.columns[field]);
+      operands.columns.push_back(convert ? convert(fields.columns[field], errors) : fields.columns[field]);
     }
     ColumnPtr result = (*finish_)(kernel_.run(operands, errors), errors);
     for (RowError& error : std::span(errors).subspan(earlier_errors)) {
@@ -159,14 +160,19 @@ class Formula {
   }
 
  private:
+  using Convert = std::function<ColumnPtr(const ColumnPtr&, std::vector<RowError>&)>;
+
   struct Operand {
     std::size_t field;
-    std::optional<Converter> convert;
+    Convert convert;
   };
 
-  std::optional<Converter> converter_for(Field from, Type type, const ValueOptions& options) const {
-    if (from.type == type) return std::nullopt;
-    if (kernel_.ignores_masks && is_numeric(from.type)) from = {from.name, from.type};
+  /// Empty if there is nothing to do.
+  Convert converter_for(Field from, Type type, const ValueOptions& options) const {
+    if (from.type == type) return {};
+    if (kernel_.ignores_masks && has_java_text(from.type)) {
+      return [](const ColumnPtr& column, std::vector<RowError>& /*errors*/) { return java_text(*column); };
+    }
     Field to = from;
     to.type = type;
     return Converter(from, to, options);

@@ -31,7 +31,7 @@ struct Kernel {
   Type gives = Type::none;
   /// Called from several threads at once. A row that fails is null and adds to `errors`.
   std::function<ColumnPtr(const Batch& operands, std::vector<RowError>& errors)> run;
-  /// Whether a number that is taken as a String is plain digits, and not what its mask makes of it.
+  /// Whether a number or a Boolean that is taken as a String is as Java writes it, and not what its mask makes of it.
   bool ignores_masks = false;
 };
 
