@@ -1,5 +1,6 @@
 #include "cli/client/client.h"
 
+#include <algorithm>
 #include <istream>
 #include <ostream>
 #include <random>
@@ -14,7 +15,9 @@ constexpr int unauthenticated = 401;
 
 std::string text_of(const Json& error) {
   std::string text = printable(error.text("message"));
-  for (const Json& problem : error.objects("problems")) text += "\n  " + printable(problem.text("message"));
+  const std::vector<Json> problems = error.objects("problems");
+  if (problems.size() == 1 && error.text("message").ends_with(problems.front().text("message"))) return text;
+  for (const Json& problem : problems) text += "\n  " + printable(problem.text("message"));
   return text;
 }
 
@@ -53,7 +56,12 @@ std::string record_bytes(std::istream& stream, std::int64_t size) {
 
 }  // namespace
 
-ServerError::ServerError(const Json& error) : UserError("{}", text_of(error)), code_(error.text("code")) {}
+ServerError::ServerError(const Json& error) : UserError("{}", text_of(error)), error_(error) {}
+
+bool ServerError::has_problem(std::string_view code) const {
+  return std::ranges::any_of(error_.objects("problems"),
+                             [&](const Json& problem) { return problem.text("code") == code; });
+}
 
 Client::Client(Access access) : access_(std::move(access)), connection_(access_.url, access_.ca_file) {}
 

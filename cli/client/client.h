@@ -21,10 +21,11 @@ class ServerError : public UserError {
   explicit ServerError(const Json& error);
 
   /// As in docs/openapi.yaml: `not_found`, `rejected` and so on.
-  const std::string& code() const { return code_; }
+  std::string code() const { return error_.text("code"); }
+  bool has_problem(std::string_view code) const;
 
  private:
-  std::string code_;
+  Json error_;
 };
 
 /// The API of docs/openapi.yaml; a resource is named without `/api/v1`. Failures are UserErrors. Not thread-safe.

@@ -7,10 +7,13 @@
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
 #include "cli/terminal.h"
+#include "engine/runtime/environment.h"
 #include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
+
+using engine::environment;
 
 std::string token_name() {
   std::array<char, 64> host{};

@@ -11,7 +11,12 @@ int run(const Arguments& arguments) {
     changes.push_back(change("delete", meta::Path(path)).set_flag("recursive", arguments.has("recursive")));
   }
   Client client = connect(arguments);
-  commit(client, arguments, fmt::format("Delete {}", fmt::join(arguments.operands(), ", ")), changes);
+  try {
+    commit(client, arguments, fmt::format("Delete {}", fmt::join(arguments.operands(), ", ")), changes);
+  } catch (const ServerError& error) {
+    if (!error.has_problem("not_empty")) throw;
+    throw UserError("{}\nWith -r, a directory is deleted with all that it holds.", error.what());
+  }
   return 0;
 }
 

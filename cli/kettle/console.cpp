@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <condition_variable>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <tuple>
 
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
+#include "engine/runtime/environment.h"
 
 namespace samovar::cli {
 namespace {
@@ -27,10 +27,9 @@ void put(std::FILE* stream, std::string_view text) {
 
 /// With standard output in a pipe, as with `| tee`, another program's lines would land in the middle of the status.
 bool has_terminal_to_itself() {
-  const char* type = std::getenv("TERM");
   struct stat output {};
-  return isatty(STDERR_FILENO) != 0 && (type == nullptr || std::string_view(type) != "dumb") &&
-         fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode);
+  return isatty(STDERR_FILENO) != 0 && engine::environment("TERM") != "dumb" && fstat(STDOUT_FILENO, &output) == 0 &&
+         !S_ISFIFO(output.st_mode);
 }
 
 std::size_t status_height() {

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <set>
 
+#include <sys/stat.h>
+
 #include "cli/module.h"
 #include "cli/repository/export_file.h"
 #include "cli/zip/zip.h"
@@ -84,7 +86,10 @@ std::string export_with_callees(const engine::Scope& job, const meta::Catalog* r
   Bundle bundle(repository);
   std::string name = bundle.add(job);
   const auto write_zip = reinterpret_cast<decltype(&samovar_write_zip)>(find_in_module("zip", "samovar_write_zip"));
+  // The documents hold passwords.
+  const mode_t usual = umask(0077);
   write_zip(file, bundle.members());
+  umask(usual);
   return name;
 }
 

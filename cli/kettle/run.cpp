@@ -89,7 +89,7 @@ int run_to_end(const Tool& tool, const Options& options, engine::Scope& scope, c
   if (is_job && result.errors > 0) log.error("Finished with errors");
   log.minimal("Start={}, Stop={}", stamp(start), stamp(stop));
   log.minimal("Processing ended after {}.", in_words(stop - start));
-  if (!is_job && result.errors == 0) log_steps(result.steps, stop - start, log.about(scope.definition().name()));
+  if (!is_job && result.success) log_steps(result.steps, stop - start, log.about(scope.definition().name()));
   if (options.flag("metrics")) log_metrics(log);
   return exit_code_of(tool, result, scope.variables());
 }

@@ -12,6 +12,12 @@ std::map<std::string_view, Command>& registered() {
   return commands;
 }
 
+std::string take_first(std::deque<std::string>& words) {
+  std::string first = std::move(words.front());
+  words.pop_front();
+  return first;
+}
+
 void check_operands(const Command& command, const std::vector<std::string>& given) {
   const auto names = command.operands.empty() ? std::vector<std::string_view>() : meta::split(command.operands, ' ');
   if (given.size() < names.size() && !names[given.size()].starts_with('[')) {
@@ -45,41 +51,44 @@ std::string Command::help() const {
 }
 
 Arguments::Arguments(const Command& command, std::span<char* const> words) {
-  bool takes_options = true;
-  for (auto next = words.begin(); next != words.end();) {
-    const std::string_view word = *next++;
-    if (!takes_options || word.size() < 2 || word.front() != '-') {
-      operands_.emplace_back(word);
-      continue;
-    }
-    if (word == "--") {
-      takes_options = false;
-      continue;
-    }
-    if (word == "--help" || word == "-h") {
+  std::deque<std::string> rest(words.begin(), words.end());
+  while (!rest.empty() && rest.front() != "--") {
+    if (rest.front() == "--help" || rest.front() == "-h") {
       values_["help"];
       return;
     }
-    const bool is_long = word.starts_with("--");
-    const std::string_view spelled = word.substr(0, is_long ? word.find('=') : 2);
-    const auto option = std::ranges::find_if(command.options, [&](const Option& each) {
-      return is_long ? each.name == spelled.substr(2) : each.letter == spelled[1];
-    });
-    if (option == command.options.end()) throw UsageError("{} is not an option of '{}'", spelled, command.name);
-
-    std::string& value = values_[option->name];
-    const bool is_attached = word.size() > spelled.size();
-    if (option->value.empty()) {
-      if (is_attached) throw UsageError("{} takes no value, and each option is a word of its own", spelled);
-    } else if (is_attached) {
-      value = word.substr(spelled.size() + (is_long ? 1 : 0));
-    } else if (next != words.end()) {
-      value = *next++;
+    if (rest.front().size() > 1 && rest.front().starts_with('-')) {
+      read_option(command, rest);
     } else {
-      throw UsageError("{} needs its {}", spelled, option->value);
+      operands_.push_back(take_first(rest));
     }
   }
+  if (!rest.empty()) operands_.insert(operands_.end(), rest.begin() + 1, rest.end());
   check_operands(command, operands_);
+}
+
+void Arguments::read_option(const Command& command, std::deque<std::string>& rest) {
+  const std::string word = take_first(rest);
+  const bool is_long = word.starts_with("--");
+  const std::string spelled = word.substr(0, is_long ? word.find('=') : 2);
+  const auto option = std::ranges::find_if(command.options, [&](const Option& each) {
+    return is_long ? each.name == spelled.substr(2) : each.letter == spelled[1];
+  });
+  if (option == command.options.end()) throw UsageError("{} is not an option of '{}'", spelled, command.name);
+
+  std::string& value = values_[option->name];
+  const std::string attached = word.substr(spelled.size());
+  if (option->value.empty()) {
+    if (attached.empty()) return;
+    if (is_long || attached.starts_with('-')) throw UsageError("{} takes no value", spelled);
+    rest.push_front("-" + attached);
+  } else if (!attached.empty()) {
+    value = attached.substr(is_long ? 1 : 0);
+  } else if (!rest.empty()) {
+    value = take_first(rest);
+  } else {
+    throw UsageError("{} needs its {}", spelled, option->value);
+  }
 }
 
 std::optional<std::string> Arguments::value(std::string_view option) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <span>
@@ -65,6 +66,8 @@ class Arguments {
   std::string operand(std::size_t index, std::string_view if_absent = "") const;
 
  private:
+  void read_option(const Command& command, std::deque<std::string>& rest);
+
   std::map<std::string_view, std::string> values_;
   std::vector<std::string> operands_;
 };

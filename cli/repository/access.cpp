@@ -1,15 +1,17 @@
 #include "cli/repository/access.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "engine/catalogs/whole_file.h"
+#include "engine/runtime/environment.h"
 #include "meta/error.h"
 #include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
+
+using engine::environment;
 
 /// Empty for an account without a home.
 std::filesystem::path logins_file() {
@@ -39,11 +41,6 @@ Access with_environment(Access access) {
     access.password = password;
   }
   return access;
-}
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 std::vector<Login> saved_logins() {

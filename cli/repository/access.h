@@ -37,7 +37,4 @@ Access with_environment(Access access);
 /// has been applied. Nothing if no server is known by that name.
 std::optional<Access> find_access(std::string_view repository);
 
-/// Empty if it is not set.
-std::string environment(const char* name);
-
 }  // namespace samovar::cli

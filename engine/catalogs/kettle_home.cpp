@@ -1,7 +1,6 @@
 #include "engine/catalogs/kettle_home.h"
 
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
@@ -10,6 +9,7 @@
 
 #include "engine/catalogs/folder_catalog.h"
 #include "engine/catalogs/whole_file.h"
+#include "engine/runtime/environment.h"
 #include "engine/runtime/location.h"
 #include "engine/runtime/version.h"
 #include "meta/error.h"
@@ -18,11 +18,6 @@
 
 namespace samovar::engine {
 namespace {
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 /// The user database is asked only if the environment does not say: it can be slow.
 std::string account(const char* variable, char* passwd::*member) {

@@ -47,7 +47,12 @@ class BranchGroup {
         [](const auto& done) { return done.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     try {
       threads_.push_back(std::async(std::launch::async, [this, first_entry, walk = std::move(walk)] {
-        if (std::optional<Result> end = walk()) add(first_entry, std::move(*end));
+        try {
+          if (std::optional<Result> end = walk()) add(first_entry, std::move(*end));
+        } catch (const std::exception& fault) {
+          add(first_entry, {.errors = 1});
+          log_.error("{}", fault.what());
+        }
       }));
     } catch (const std::system_error& failure) {
       log_.error("cannot start a parallel branch: {}", failure.what());

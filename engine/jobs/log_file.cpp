@@ -1,38 +1,29 @@
 #include "engine/jobs/log_file.h"
 
-#include <cerrno>
-#include <cstring>
-
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "meta/error.h"
 
 namespace samovar::engine {
 
-LogFile::LogFile(std::string path, Mode mode)
-    : path_(std::move(path)),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (mode == Mode::replace ? O_TRUNC : 0),
-                       0666)) {
-  if (descriptor_ < 0) error_ = errno;
-  require_complete();
+LogFile::LogFile(const std::string& path, Mode mode) {
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (mode == Mode::replace ? O_TRUNC : 0);
+  const std::string name = "the log file " + path;
+  file_ = Descriptor(open(path.c_str(), flags, 0666), name, "write");
 }
 
-LogFile::~LogFile() { close(descriptor_); }
-
 void LogFile::write(LogLevel /*level*/, std::string_view lines) {
-  while (!lines.empty()) {
-    const ssize_t written = ::write(descriptor_, lines.data(), lines.size());
-    if (written < 0) {
-      error_ = errno;
-      return;
-    }
-    lines.remove_prefix(written);
+  const std::scoped_lock lock(mutex_);
+  try {
+    file_.write(lines);
+  } catch (const UserError& error) {
+    failure_ = error.what();
   }
 }
 
 void LogFile::require_complete() const {
-  if (error_ != 0) throw UserError("cannot write the log file {}: {}", path_, std::strerror(error_));
+  const std::scoped_lock lock(mutex_);
+  if (!failure_.empty()) throw UserError("{}", failure_);
 }
 
 }  // namespace samovar::engine

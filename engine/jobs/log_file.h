@@ -1,8 +1,9 @@
 #pragma once
 
-#include <atomic>
+#include <mutex>
 #include <string>
 
+#include "engine/files/descriptor.h"
 #include "engine/runtime/log.h"
 
 namespace samovar::engine {
@@ -13,10 +14,7 @@ class LogFile : public LogSink {
   enum class Mode { replace, append };
 
   /// Throws UserError.
-  LogFile(std::string path, Mode mode);
-  ~LogFile() override;
-  LogFile(const LogFile&) = delete;
-  LogFile& operator=(const LogFile&) = delete;
+  LogFile(const std::string& path, Mode mode);
 
   void write(LogLevel level, std::string_view lines) override;
 
@@ -24,9 +22,9 @@ class LogFile : public LogSink {
   void require_complete() const;
 
  private:
-  std::string path_;
-  int descriptor_;
-  std::atomic<int> error_ = 0;
+  Descriptor file_;
+  mutable std::mutex mutex_;
+  std::string failure_;
 };
 
 }  // namespace samovar::engine

@@ -1,8 +1,14 @@
 """The samovar command, and pan and kitchen, against a real server."""
+import contextlib
 import json
 import os
+import select
+import socket
+import socketserver
 import subprocess
+import threading
 import unittest
+import urllib.parse
 
 import databases
 from daemon import Daemon
@@ -12,6 +18,37 @@ from workspace import Workspace
 
 def objects(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@contextlib.contextmanager
+def faulty_relay(url, cue, passed_bytes):
+    """A URL for the same server. The first reply to a request that holds `cue` is cut after so many bytes."""
+    address, has_cut = urllib.parse.urlsplit(url), threading.Event()
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection((address.hostname, address.port)) as server:
+                room = float("inf")
+                while room >= 0:
+                    source = select.select([self.request, server], [], [])[0][0]
+                    if not (data := source.recv(65536)):
+                        return
+                    if source is server:
+                        self.request.sendall(data[:min(room, len(data))])
+                        room -= len(data)
+                        continue
+                    server.sendall(data)
+                    if cue in data and not has_cut.is_set():
+                        has_cut.set()
+                        room = passed_bytes
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        threading.Thread(target=relay.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{relay.server_address[1]}"
+        finally:
+            relay.shutdown()
+    assert has_cut.is_set()
 
 
 class OnEachDatabase(Workspace):
@@ -63,12 +100,12 @@ class LoggedIn(Workspace):
         self.samovar("import", "settings.properties", path, says="Nothing to commit")
         self.assertEqual(self.samovar("ls", "/shop").stdout, "daily/\nnightly.kjb\nsettings.properties\n")
         self.assertEqual(self.samovar("ls", "-R", "/销售").stdout, "/销售/报表.ktr\n")
-        self.assertRegex(self.samovar("ls", "-l", path).stdout, r"\n2 +2 +admin .* 12 +settings.properties\n")
+        self.assertRegex(self.samovar("ls", "-lR", path).stdout, r"\n2 +2 +admin .* 12 +/shop/settings.properties\n")
         self.assertEqual(self.samovar("cat", f"{path}@1").stdout, "REGION=south\n")
 
         self.samovar("mkdir", "/old")
         self.samovar("mv", path, "/old", says=f"{path} -> /old/settings.properties")
-        self.samovar("rm", "/old", exits=1)
+        self.samovar("rm", "/old", exits=1, says="With -r")
         self.samovar("rm", "-r", "/old")
         self.samovar("cat", "/old/settings.properties", exits=1)
         self.samovar("restore", "/old@4")
@@ -141,6 +178,15 @@ class LoggedIn(Workspace):
         self.samovar("import", "slow", "/")
         self.assertEqual(process.wait(), 0)
         self.assertEqual(self.read("path.txt"), "old\n")
+
+    def test_a_lost_reply_makes_no_second_commit_and_a_cut_one_is_not_taken_for_whole(self):
+        self.write({"long.sql": "select 1;\n" * 1000})
+        self.samovar("import", "long.sql", "/")
+        for cue, passed, words, code, text in [(b"/commits", 0, ["mv", "/shared", "/lib"], 0, "Committed revision 3"),
+                                               (b"/content", 2000, ["cat", "/long.sql"], 1, "cut short"),
+                                               (b"/export", 2000, ["export", "/", "back"], 1, "cut short")]:
+            with self.subTest(cue), faulty_relay(self.daemon.url, cue, passed) as url:
+                self.samovar(*words, exits=code, says=text, **{**self.daemon.environment(), "SAMOVAR_URL": url})
 
     def test_a_server_that_is_gone_is_named(self):
         self.daemon.stop()
