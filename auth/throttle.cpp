@@ -33,10 +33,11 @@ std::chrono::seconds LoginThrottle::wait(std::string_view user, std::string_view
 void LoginThrottle::failed(std::string_view user, std::string_view address, Time now) {
   const std::lock_guard lock(mutex_);
   if (now >= next_sweep_) {
-    std::erase_if(failures_, [&](const auto& entry) { return now - entry.second.last > memory; });
+    std::erase_if(failures_, [&](const auto& entry) { return now > entry.second.forget_at; });
     next_sweep_ = now + 1min;
   }
-  count(key_of(user, address), allowed_per_user, now);
+  count(key_of(user, address), allowed_per_user, now).forget_at = now + memory;
+  // These are forgotten even while they go on, or one cron line with an old password would shut out its whole host.
   count(std::string(address), allowed_per_address, now);
 }
 
@@ -45,12 +46,13 @@ void LoginThrottle::succeeded(std::string_view user, std::string_view address) {
   failures_.erase(key_of(user, address));
 }
 
-void LoginThrottle::count(const std::string& key, int allowed, Time now) {
+LoginThrottle::Failures& LoginThrottle::count(const std::string& key, int allowed, Time now) {
   Failures& failures = failures_[key];
-  failures.last = now;
+  if (failures.count == 0) failures.forget_at = now + memory;
   if (const int excess = ++failures.count - allowed; excess >= 0) {
     failures.blocked_until = now + std::min(longest_wait, std::chrono::seconds(1 << std::min(excess, 20)));
   }
+  return failures;
 }
 
 }  // namespace samovar::auth

@@ -8,9 +8,9 @@
 
 namespace samovar::auth {
 
-/// Slows down the guessing of passwords. After 5 failures for one user from one address, or 50 for any users from one
-/// address, the next try must wait a second, and each further failure doubles that, up to 5 minutes. Failures are
-/// forgotten after 15 quiet minutes. Nobody can lock a user out from another address. Thread-safe.
+/// Slows down the guessing of passwords. After 5 failures for one user from one address, or 50 in 15 minutes for any
+/// users from one address, the next try must wait a second, and each further failure doubles that, up to 5 minutes. A
+/// user's failures are forgotten after 15 quiet minutes. Nobody can lock a user out from another address. Thread-safe.
 class LoginThrottle {
  public:
   using Time = std::chrono::steady_clock::time_point;
@@ -23,11 +23,11 @@ class LoginThrottle {
  private:
   struct Failures {
     int count = 0;
-    Time last;
+    Time forget_at;
     Time blocked_until;
   };
 
-  void count(const std::string& key, int allowed, Time now);
+  Failures& count(const std::string& key, int allowed, Time now);
 
   mutable std::mutex mutex_;
   std::map<std::string, Failures, std::less<>> failures_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "meta/properties.h"
@@ -134,6 +135,26 @@ class MarkupCursor {
   bool in_cdata_ = false;
 };
 
+struct Place {
+  Span span;
+  Quoting quoting;
+};
+
+/// Where spans of an element's text stand in the file. Empty if one crosses the edge of a CDATA section, and so cannot
+/// be cut out alone.
+std::optional<std::vector<Place>> locate(std::string_view file, const Element& element, std::span<const Span> spans) {
+  MarkupCursor cursor(file, element);
+  std::vector<Place> places;
+  for (const Span& span : spans) {
+    cursor.after(span.begin);
+    const std::size_t begin = cursor.skip_markup();
+    const bool in_cdata = cursor.in_cdata();
+    places.push_back({{begin, cursor.after(span.end)}, in_cdata ? Quoting::cdata : Quoting::xml});
+    if (cursor.in_cdata() != in_cdata) return std::nullopt;
+  }
+  return places;
+}
+
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](std::string_view one) { return equal_ignoring_ascii_case(name, one); });
 }
@@ -189,14 +210,13 @@ class XmlSearch {
       if (is_secret_value(text)) findings_.add({element.inner, text, scope(), Quoting::xml});
       return;
     }
-    MarkupCursor cursor(xml_.text(), element);
-    each_inline_secret(text, find_inline_secrets(text), [&](FoundSecret secret) {
-      cursor.after(secret.span.begin);
-      const std::size_t begin = cursor.skip_markup();
-      secret.quoting = cursor.in_cdata() ? Quoting::cdata : Quoting::xml;
-      secret.span = {begin, cursor.after(secret.span.end)};
-      secret.scope += scope();
-      findings_.add(std::move(secret));
+    const std::vector<Span> spans = find_inline_secrets(text);
+    const std::optional<std::vector<Place>> places = locate(xml_.text(), element, spans);
+    if (!places) return findings_.add({element.inner, text, "*\n" + scope(), Quoting::xml});
+    auto place = places->begin();
+    each_inline_secret(text, spans, [&](FoundSecret secret) {
+      findings_.add({place->span, std::move(secret.value), secret.scope + scope(), place->quoting});
+      ++place;
     });
   }
 
@@ -230,8 +250,11 @@ std::string_view group_of(std::string_view key) { return key.substr(0, key.find_
 
 /// An old password that was commented out is a secret too.
 void search_comments(Findings& findings, std::string_view text, Span between) {
-  for (const std::string_view line : split(text.substr(between.begin, between.end - between.begin), '\n')) {
+  for (std::string_view rest = text.substr(between.begin, between.end - between.begin); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     const std::string_view body = line.substr(std::min(line.find_first_not_of("#! \t\xEF\xBB\xBF"), line.size()));
+    if (line.substr(0, line.size() - body.size()).find_first_of("#!") == npos) continue;
     const std::size_t offset = body.data() - text.data();
     const std::size_t equals = body.find('=');
     const std::string_view value = equals != npos ? trimmed(body.substr(equals + 1)) : std::string_view();
@@ -263,14 +286,17 @@ std::vector<FoundSecret> find_secrets_in_properties(std::string_view text, std::
   Findings findings(source);
   std::size_t searched = 0;
   for (const Property& property : properties) {
-    const std::size_t comments = text.substr(searched, property.span.begin - searched).rfind('\n');
-    if (comments != npos) search_comments(findings, text, {searched, searched + comments});
+    search_comments(findings, text, {searched, property.span.begin});
     searched = property.span.end;
     const std::string_view written = text.substr(property.span.begin, property.span.end - property.span.begin);
-    if (!names_secret(property.key) || is_flag(property.value)) {
-      add_inline_secrets(findings, written, property.span.begin, property.key);
-    } else if (is_secret_value(property.value)) {
+    const auto is_continued = [&](Span span) { return written[span.end - 1] == '\\'; };
+    if (names_secret(property.key) && !is_flag(property.value)) {
+      if (!is_secret_value(property.value)) continue;
       findings.add({property.span, std::string(written), property.key + "\n" + groups[group_of(property.key)].text()});
+    } else if (std::ranges::any_of(find_inline_secrets(written), is_continued)) {
+      findings.add({property.span, std::string(written), "*\n" + property.key});
+    } else {
+      add_inline_secrets(findings, written, property.span.begin, property.key);
     }
   }
   search_comments(findings, text, {searched, text.size()});

@@ -76,6 +76,8 @@ std::optional<Span> assignment_at(std::string_view text, std::size_t equals) {
   const std::string_view before = text.substr(0, equals - name.size());
   const bool is_parameter = before.ends_with('?') || before.ends_with('&') || before.ends_with(';');
   if (const char quote = text[equals + 1]; !is_parameter && (quote == '"' || quote == '\'')) {
+    // A second quote means that a script is joining strings.
+    if (text.substr(equals + 2, 1).find_first_of("\"'") == 0) return std::nullopt;
     return until(text, equals + 2, quote == '"' ? "\"\r\n" : "'\r\n");
   }
   if (!is_parameter && !before.ends_with('-') && !before.ends_with("; ")) return std::nullopt;
@@ -135,6 +137,10 @@ std::vector<Span> find_inline_secrets(std::string_view text) {
   for (std::size_t position = 0; position < text.size(); ++position) {
     const std::optional<Span> span = secret_at(text, position);
     if (!span || !is_secret_value(at(text, *span)) || is_flag(at(text, *span))) continue;
+    // A placeholder inside it is found when the search gets there.
+    if (holds_placeholder(at(text, *span)) && placeholder_at(text, span->begin).value_or(Span()).end != span->end) {
+      continue;
+    }
     spans.push_back(*span);
     position = span->end - 1;
   }

@@ -183,7 +183,9 @@ Item& Editor::revive(const Version& version) {
 
 void Editor::check_base(const meta::Path& path, std::optional<Revision> base) {
   if (base == 0) {
-    if (draft_.was_taken(path)) throw Fault("stale", "{} exists already", path.text());
+    if (draft_.was_taken(path) && draft_.changed_in(path) > 0) {
+      throw Fault("stale", "{} exists already", path.text());
+    }
   } else if (base && draft_.changed_in(path) > *base) {
     throw Fault("stale", "{} was changed in revision {}, after you read it at revision {}", path.text(),
                 draft_.changed_in(path), *base);
