@@ -1,0 +1,1 @@
+samovar_tests(auth samovar_auth)
