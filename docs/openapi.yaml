@@ -196,7 +196,11 @@ paths:
                 properties:
                   revision: {type: integer, description: "The new revision; the head if `changes` is empty."}
                   changes: {type: array, items: {$ref: "#/components/schemas/Changed"}}
-                  unchanged: {type: integer, description: Files that already had this content.}
+                  unchanged:
+                    type: integer
+                    description: |
+                      Files that already had this content. For a caller without `secrets`, a file that is sent with a
+                      password always counts as changed, so that a guess is never confirmed.
                   warnings: {type: array, items: {$ref: "#/components/schemas/Problem"}}
                   skipped: {type: array, items: {$ref: "#/components/schemas/Problem"}}
                   repeated:
@@ -383,7 +387,7 @@ components:
         base: {type: integer, description: The `base` of every change that has none.}
         skip_invalid:
           type: boolean
-          description: Leave out each `put` or `mkdir` that is malformed or collides, and list it in `skipped`.
+          description: Leave out each `put` or `mkdir` with a fault other than `stale`, and list it in `skipped`.
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
 
     Change:
