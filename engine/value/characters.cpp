@@ -30,6 +30,11 @@ std::u32string characters_of(std::string_view text) {
 }
 
 bool take_prefix_in_any_case(std::string_view& text, std::string_view prefix) {
+  // Most names that are tried differ in their first letter.
+  if (!text.empty() && !prefix.empty() && ((text[0] | prefix[0]) & 0x80) == 0 &&
+      (text[0] | 0x20) != (prefix[0] | 0x20)) {
+    return false;
+  }
   const auto take_lower = [](std::string_view& from) {
     const auto character = static_cast<utf8proc_int32_t>(take_character(from));
     if (character >= 0x80) return utf8proc_tolower(character);

@@ -209,7 +209,7 @@ class Converter::Plan {
     while (first_unspelled < column.size() && !is_unspelled(first_unspelled)) ++first_unspelled;
     Failures none;
     Column text = first_unspelled < column.size() ? kernel_(column, none) : Column(Type::string, column.size());
-    std::ranges::copy(column.nulls(), text.nulls().begin());
+    std::copy_n(column.nulls().data(), column.size(), text.nulls().data());
     const std::span values = text.values<Text>();
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (!spellings[row].empty() && !column.is_null(row)) values[row] = spellings[row];

@@ -24,7 +24,8 @@ void map_values(const Column& source, Column& target, Failures& failures, const 
   const std::span from = source.values<From>();
   const std::span to = target.values<To>();
   const std::span nulls = target.nulls();
-  std::ranges::copy(source.nulls(), nulls.begin());
+  // Not ranges::copy, which g++ 12 makes a loop over the bytes.
+  std::copy_n(source.nulls().data(), nulls.size(), nulls.data());
   for (std::size_t row = 0; row < from.size(); ++row) {
     if (nulls[row] != 0) continue;
     const Outcome outcome = convert(from[row], to[row]);

@@ -181,7 +181,11 @@ std::string TimeZone::name_at(std::int64_t utc, bool in_full) const {
   for (const ZoneName& name : zone_names) {
     if (name.brief == brief && name.minutes * 60 == offset) return std::string(in_full ? name.full : brief);
   }
-  const bool is_name = !in_full && brief != "LMT" && brief.find_first_of("+-") == std::string_view::npos;
+  // Only names that `take_name` would understand.
+  const bool is_name = !in_full && brief.find_first_of("+-") == std::string_view::npos &&
+                       std::ranges::any_of(Rules::seasons, [&](std::int64_t season) {
+                         return brief == rules_->at(season).abbr && offset == offset_at(season);
+                       });
   return is_name ? std::string(brief) : "GMT" + utc_offset_text(offset, ":");
 }
 

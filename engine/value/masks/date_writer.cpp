@@ -120,7 +120,7 @@ void append_words(const DateMask::Item& item, const LocalTime& time, const DateM
 
 }  // namespace
 
-void append_date(Timestamp time, const DateMask& mask, std::string& text) {
+[[gnu::noinline]] void append_date(Timestamp time, const DateMask& mask, std::string& text) {
   const LocalTime local(time, mask.zone);
   for (const DateMask::Item& item : mask.items) {
     if (item.letter == 'S' && mask.has_fractions) {
@@ -133,7 +133,7 @@ void append_date(Timestamp time, const DateMask& mask, std::string& text) {
   }
 }
 
-Column write_dates(const Column& dates, const DateMask& mask) {
+[[gnu::flatten]] Column write_dates(const Column& dates, const DateMask& mask) {
   std::string scratch;
   const auto write = [&](Timestamp time, Column& text) {
     if (mask.grid) {

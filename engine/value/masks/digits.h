@@ -27,16 +27,34 @@ Word load_bytes(const char* bytes) {
   return word;
 }
 
-/// For a value below 10^8, and `at_least` up to 8.
-[[gnu::always_inline]] inline char* write_few_digits(char* out, std::uint64_t value, int at_least) {
-  const std::uint64_t fours = value / 10'000 | value % 10'000 << 32;
+/// The eight digits of a value below 10^8, as bytes from 0 to 9 with the first digit in the lowest.
+constexpr std::uint64_t spread_digits(std::uint64_t value) {
+  const std::uint64_t high = value * 109'951'163 >> 40;
+  const std::uint64_t fours = high | (value - 10'000 * high) << 32;
   const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x7f'0000'007fU;
   const std::uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
   const std::uint64_t tens = (pairs * 103 >> 10) & 0x000f'000f'000f'000fU;
-  const std::uint64_t digits = tens | (pairs - 10 * tens) << 8;
-  const int count = std::max(at_least, 8 - std::countr_zero(digits) / 8);
+  return tens | (pairs - 10 * tens) << 8;
+}
+
+/// The reverse of `spread_digits`.
+constexpr std::uint64_t gather_digits(std::uint64_t digits) {
+  const std::uint64_t pairs = (digits * (10 << 8 | 1) >> 8) & 0x00ff'00ff'00ff'00ffU;
+  const std::uint64_t fours = (pairs * (100 << 16 | 1) >> 16) & 0xffff'0000'ffffU;
+  return fours * (std::uint64_t{10'000} << 32 | 1) >> 32;
+}
+
+/// Writes 8 bytes, which start with the last `count` of the spread digits.
+inline void store_last_digits(char* out, std::uint64_t digits, int count) {
   const std::uint64_t text = (digits | in_every_byte('0')) >> ((64 - 8 * count) & 63);
   std::memcpy(out, &text, sizeof text);
+}
+
+/// For a value below 10^8, and `at_least` up to 8.
+inline char* write_few_digits(char* out, std::uint64_t value, int at_least) {
+  const std::uint64_t digits = spread_digits(value);
+  const int count = std::max(at_least, 8 - std::countr_zero(digits) / 8);
+  store_last_digits(out, digits, count);
   return out + count;
 }
 
@@ -51,7 +69,7 @@ inline char* write_many_digits(char* out, std::uint64_t value, int at_least) {
 
 /// Writes `value` with zeros in front up to `at_least` digits, so that zero may have none, and returns the end. It may
 /// spoil the 8 bytes after that.
-[[gnu::always_inline]] inline char* write_digits(char* out, std::uint64_t value, int at_least) {
+inline char* write_digits(char* out, std::uint64_t value, int at_least) {
   const bool is_few = value < power_of_ten[8] && at_least <= 8;
   return is_few ? write_few_digits(out, value, at_least) : write_many_digits(out, value, at_least);
 }

@@ -33,9 +33,11 @@ struct Spelled {
 class Reader {
  public:
   Reader(const NumberMask& mask, bool lenient)
-      : mask_(mask), lenient_(lenient), bare_(mask.is_bare()), point_(mask.decimal_symbol.front()) {}
+      : mask_(mask), lenient_(lenient), bare_(mask.is_bare()), point_(mask.decimal_symbol.front()) {
+    if (is_grouped() && mask.grouping_symbol.size() == 1) comma_ = mask.grouping_symbol.front();
+  }
 
-  Outcome operator()(std::string_view text, std::int64_t& value) const {
+  [[gnu::always_inline]] Outcome operator()(std::string_view text, std::int64_t& value) const {
     Short number;
     if (!scan_short(text, number)) return read_integer(text, value);
     value = number.with_sign();
@@ -43,7 +45,7 @@ class Reader {
     return Outcome::done;
   }
 
-  Outcome operator()(std::string_view text, double& value) const {
+  [[gnu::always_inline]] Outcome operator()(std::string_view text, double& value) const {
     Short number;
     if (!scan_short(text, number) || number.coefficient > std::int64_t{1} << 53) return read_double(text, value);
     // Both operands are exact, so the one division rounds correctly.
@@ -52,7 +54,7 @@ class Reader {
     return Outcome::done;
   }
 
-  Outcome operator()(std::string_view text, Decimal& value) const {
+  [[gnu::always_inline]] Outcome operator()(std::string_view text, Decimal& value) const {
     if (Short number; scan_short(text, number)) {
       value = Decimal(number.with_sign(), number.decimals);
       return Outcome::done;
@@ -66,24 +68,59 @@ class Reader {
   }
 
  private:
+  bool is_grouped() const { return mask_.group_size > 0 && mask_.grouping_symbol != mask_.decimal_symbol; }
+
   [[gnu::always_inline]] bool scan_short(std::string_view text, Short& number) const {
-    if (!bare_ || text.empty() || text.size() > 18) return false;
+    if (!bare_ || text.empty()) return false;
     number.negative = text.front() == '-';
-    const char* const first = text.data() + static_cast<int>(number.negative);
-    const char* const end = text.data() + text.size();
-    const char* next = first;
-    const auto take_digits = [&] {
-      for (; next != end && is_digit(*next); ++next) number.coefficient = number.coefficient * 10 + (*next - '0');
-    };
-    take_digits();
-    if (next == end) return next != first;
-    if (*next++ != point_) return false;
-    number.decimals = static_cast<int>(end - next);
-    take_digits();
-    return next == end && end - first > 1;
+    text.remove_prefix(number.negative ? 1 : 0);
+    if (text.empty() || text.size() > 18) return false;
+    return (text.size() <= 8 && scan_word(text, number)) || scan_bytes(text, number);
   }
 
-  Outcome read_integer(std::string_view text, std::int64_t& value) const {
+  /// For 1 to 8 bytes, all at once.
+  [[gnu::always_inline]] bool scan_word(std::string_view text, Short& number) const {
+    const std::size_t size = text.size();
+    const auto part = [&]<typename Part>(Part /*width*/, std::size_t place) {
+      return std::uint64_t{load_bytes<Part>(&text[place])} << 8 * place;
+    };
+    const std::uint64_t bytes =
+        size >= 4 ? part(std::uint32_t{}, 0) | part(std::uint32_t{}, size - 4)
+                  : part(std::uint8_t{}, 0) | part(std::uint8_t{}, size / 2) | part(std::uint8_t{}, size - 1);
+    std::uint64_t digits = (bytes ^ in_every_byte('0')) << 8 * (8 - size);
+    const std::uint64_t others = (digits | (digits + in_every_byte(0x7f - 9))) & in_every_byte(0x80);
+    if (others != 0) {
+      const int place = std::countr_zero(others) / 8;
+      if ((others & (others - 1)) != 0 || size == 1 || text[size + place - 8] != point_) return false;
+      // The digits before the point close up over it.
+      const std::uint64_t before = (others >> 7) - 1;
+      digits = (digits & before) << 8 | (digits & ~before << 8);
+      number.decimals = 7 - place;
+    }
+    number.coefficient = static_cast<std::int64_t>(gather_digits(digits));
+    return true;
+  }
+
+  [[gnu::always_inline]] bool scan_bytes(std::string_view text, Short& number) const {
+    const char* next = text.begin();
+    const auto take_digits = [&] {
+      const char* const first = next;
+      for (; next != text.end() && is_digit(*next); ++next)
+        number.coefficient = number.coefficient * 10 + (*next - '0');
+      return static_cast<int>(next - first);
+    };
+    const int first_group = take_digits();
+    while (next != text.end() && *next == comma_) {
+      ++next;
+      if (take_digits() != 3) return false;
+    }
+    if (next == text.end()) return true;
+    if (*next++ != point_) return false;
+    number.decimals = take_digits();
+    return next == text.end() && first_group + number.decimals > 0;
+  }
+
+  [[gnu::noinline]] Outcome read_integer(std::string_view text, std::int64_t& value) const {
     Decimal exact;
     if (const Outcome outcome = read_decimal(text, exact); outcome != Outcome::done) return outcome;
     const auto whole = exact.to_int64();
@@ -91,7 +128,7 @@ class Reader {
     return whole ? Outcome::done : Outcome::out_of_range;
   }
 
-  Outcome read_double(std::string_view text, double& value) const {
+  [[gnu::noinline]] Outcome read_double(std::string_view text, double& value) const {
     if (text == not_a_number_text) {
       value = std::numeric_limits<double>::quiet_NaN();
       return Outcome::done;
@@ -108,7 +145,7 @@ class Reader {
     return Outcome::done;
   }
 
-  Outcome read_decimal(std::string_view text, Decimal& value) const {
+  [[gnu::noinline]] Outcome read_decimal(std::string_view text, Decimal& value) const {
     Spelled number;
     if (const Outcome outcome = respell(text, number); outcome != Outcome::done) return outcome;
     const auto size = Decimal::parse(number.text());
@@ -156,7 +193,7 @@ class Reader {
 
     int digits = take_digits();
     int last_group = 0;
-    while (mask_.group_size > 0 && mask_.grouping_symbol != mask_.decimal_symbol && take_mark(mask_.grouping_symbol)) {
+    while (is_grouped() && take_mark(mask_.grouping_symbol)) {
       digits += last_group = take_digits();
     }
     // `1,5` is not fifteen: it is a number with another decimal symbol than the field's.
@@ -178,6 +215,7 @@ class Reader {
   bool lenient_;
   bool bare_;
   char point_;
+  std::optional<char> comma_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 #include "engine/value/calendar.h"
 #include "engine/value/map_values.h"
@@ -62,97 +63,158 @@ struct Digits {
   }
 };
 
-/// Short numbers under a mask with no exponent take a quick way through 64-bit integers. All others go through Digits.
+/// A number that is rounded as its mask says and whose digits fit 64 bits, as nearly all do.
+struct Fixed {
+  bool negative = false;
+  std::uint64_t coefficient = 0;
+  int decimals = 0;
+};
+
+double unit(int decimals) { return static_cast<double>(static_cast<std::int64_t>(power_of_ten[decimals])); }
+
+std::optional<Fixed> fixed_of(std::int64_t value, const NumberMask& mask) {
+  if (mask.shift != 0) return std::nullopt;
+  const auto bits = static_cast<std::uint64_t>(value);
+  return Fixed{value < 0, value < 0 ? -bits : bits, 0};
+}
+
+std::optional<Fixed> fixed_of(const Decimal& value, const NumberMask& mask) {
+  const int decimals = std::min(value.scale(), mask.max_decimals);
+  if (decimals < 0 || decimals > max_power_of_ten) return std::nullopt;
+  const auto coefficient = decimals == value.scale()
+                               ? value.small_coefficient()
+                               : value.rescaled(decimals, Rounding::half_even).small_coefficient();
+  const auto whole = coefficient ? fixed_of(*coefficient, mask) : std::nullopt;
+  return whole ? std::optional(Fixed{value.sign() < 0, whole->coefficient, decimals}) : std::nullopt;
+}
+
+std::optional<Fixed> fixed_of(double value, const NumberMask& mask) {
+  // Up to 15 digits, decimals and doubles map one to one.
+  constexpr double limit = 1e15;
+  const double size = std::abs(value) * unit(mask.shift);
+  if (!(size < limit)) return std::nullopt;
+  int decimals = std::min(mask.max_decimals, 18);
+  while (size * unit(decimals) >= limit) --decimals;
+  const double scaled = size * unit(decimals);
+  double rounded = scaled + 0x1p52 - 0x1p52;
+  if (std::abs(scaled - rounded) == 0.5) {
+    // The product may have become a tie by being rounded itself.
+    const double lost = std::fma(size, unit(decimals), -scaled);
+    if (lost != 0) rounded = scaled + std::copysign(0.5, lost);
+  }
+  if (decimals < mask.max_decimals && rounded / unit(decimals) != size) return std::nullopt;
+
+  const auto coefficient = static_cast<std::uint64_t>(static_cast<std::int64_t>(rounded));
+  // Under the default mask, most decimals are zeros that will not be written.
+  constexpr int zeros = 7;
+  if (decimals - zeros < mask.min_decimals || coefficient % power_of_ten[zeros] != 0) {
+    return Fixed{std::signbit(value), coefficient, decimals};
+  }
+  return Fixed{std::signbit(value), coefficient / power_of_ten[zeros], decimals - zeros};
+}
+
+/// Writes bare numbers of up to eight digits, with no branch on their length.
+class WordWriter {
+ public:
+  WordWriter(const NumberMask& mask, Column& text)
+      : min_whole_digits_(std::max(mask.min_whole_digits, 1)),
+        min_decimals_(mask.min_decimals),
+        point_(mask.decimal_symbol.front()) {
+    constexpr std::size_t longest = std::string_view("-1234.5678").size();
+    const bool may_start_with_point = mask.min_whole_digits == 0 && mask.max_decimals > 0;
+    if (mask.is_bare() && mask.group_size == 0 && !mask.always_shows_point && !may_start_with_point) {
+      next_ = text.allocate(text.size() * longest + 8);
+    }
+  }
+
+  bool can_write(const Fixed& number) const {
+    return next_ != nullptr && number.coefficient < power_of_ten[8] && number.decimals >= min_decimals_ &&
+           number.decimals + min_whole_digits_ <= 8;
+  }
+
+  std::string_view write(const Fixed& number) {
+    const std::uint64_t digits = spread_digits(number.coefficient);
+    const int count = std::max(number.decimals + min_whole_digits_, 8 - std::countr_zero(digits) / 8);
+    char* const begin = next_;
+    *next_ = '-';
+    next_ += static_cast<int>(number.negative);
+    store_last_digits(next_, digits, count);
+    next_ += count - number.decimals;
+    if (number.decimals > 0) {
+      const int shown = std::max(min_decimals_, number.decimals - std::countl_zero(digits) / 8);
+      *next_ = point_;
+      store_last_digits(next_ + 1, digits, number.decimals);
+      next_ += shown + static_cast<int>(shown > 0);
+    }
+    return {begin, next_};
+  }
+
+ private:
+  int min_whole_digits_;
+  int min_decimals_;
+  char point_;
+  char* next_ = nullptr;
+};
+
+/// Writes any number under any mask.
 class Writer {
  public:
-  explicit Writer(const NumberMask& mask)
+  Writer(const NumberMask& mask, Column& text)
       : mask_(mask),
-        bare_(mask.is_bare()),
-        quick_(mask.exponent_digits == 0),
+        text_(text),
         room_(mask.positive.prefix.size() + mask.positive.suffix.size() + mask.negative.prefix.size() +
               mask.negative.suffix.size() + (mask.min_whole_digits + 20) * (1 + mask.grouping_symbol.size()) +
               mask.min_decimals + 40) {}
 
-  std::string_view operator()(std::int64_t value, Column& text) const {
-    if (!quick_ || mask_.shift != 0) return write_slowly(Decimal(value), text);
-    return write_quickly(value < 0, size_of(value), 0, text);
-  }
+  /// Not for a mask with an exponent.
+  [[gnu::noinline]] std::string_view write_fixed(bool negative, std::uint64_t coefficient, int decimals) const {
+    const std::uint64_t whole = coefficient / power_of_ten[decimals];
+    const std::uint64_t fraction = coefficient - whole * power_of_ten[decimals];
+    const bool has_fraction = mask_.min_decimals > 0 || fraction != 0;
+    const int whole_digits = std::max(mask_.min_whole_digits, has_fraction ? 0 : 1);
 
-  std::string_view operator()(const Decimal& value, Column& text) const {
-    const int decimals = std::min(value.scale(), mask_.max_decimals);
-    if (quick_ && mask_.shift == 0 && decimals >= 0 && decimals <= max_power_of_ten) {
-      const auto coefficient = decimals == value.scale()
-                                   ? value.small_coefficient()
-                                   : value.rescaled(decimals, Rounding::half_even).small_coefficient();
-      if (coefficient) return write_quickly(value.sign() < 0, size_of(*coefficient), decimals, text);
+    char* const begin = text_.allocate(room_);
+    char* out = put(begin, affixes(negative).prefix);
+    out = mask_.group_size == 0 ? write_digits(out, whole, whole_digits) : write_groups(out, whole, whole_digits);
+    if (has_fraction || mask_.always_shows_point) {
+      out = put(out, mask_.decimal_symbol);
+      char* const required = out + mask_.min_decimals;
+      out = write_digits(out, fraction, decimals);
+      while (out > required && out[-1] == '0') --out;
+      while (out < required) *out++ = '0';
     }
-    return write_slowly(value, text);
+    out = put(out, affixes(negative).suffix);
+    text_.release(room_ - (out - begin));
+    return {begin, out};
   }
 
-  std::string_view operator()(double value, Column& text) const {
-    // Up to 15 digits, decimals and doubles map one to one.
-    constexpr double limit = 1e15;
+  [[gnu::noinline]] std::string_view write(std::int64_t value) const { return write(Decimal(value)); }
+
+  [[gnu::noinline]] std::string_view write(const Decimal& value) const {
+    Digits number = Digits::of(value);
+    if (number.count() > 0) number.point += mask_.shift;
+    return write_rounded(value.sign() < 0, number);
+  }
+
+  [[gnu::noinline]] std::string_view write(double value) const {
     const double size = std::abs(value) * unit(mask_.shift);
-    if (quick_ && size < limit) {
-      int decimals = std::min(mask_.max_decimals, 18);
-      while (size * unit(decimals) >= limit) --decimals;
-      const double scaled = size * unit(decimals);
-      double rounded = scaled + 0x1p52 - 0x1p52;
-      if (std::abs(scaled - rounded) == 0.5) {
-        // The product may have become a tie by being rounded itself.
-        const double lost = std::fma(size, unit(decimals), -scaled);
-        if (lost != 0) rounded = scaled + std::copysign(0.5, lost);
-      }
-      if (decimals == mask_.max_decimals || rounded / unit(decimals) == size) {
-        return write_quickly(std::signbit(value), static_cast<std::int64_t>(rounded), decimals, text);
-      }
+    const bool negative = std::signbit(value);
+    if (std::isnan(size)) return not_a_number_text;
+    if (std::isinf(size)) {
+      return text_.keep(affixes(negative).prefix + std::string(infinity_text) + affixes(negative).suffix);
     }
-    return write_slowly(std::signbit(value), size, text);
+    Digits number = Digits::of(size, false);
+    if (number.is_tie_at(digits_kept(number))) number = Digits::of(size, true);
+    return write_rounded(negative, number);
   }
 
  private:
-  static std::uint64_t size_of(std::int64_t value) {
-    return value < 0 ? -static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
-  }
-  static double unit(int decimals) { return static_cast<double>(static_cast<std::int64_t>(power_of_ten[decimals])); }
   static char* put(char* out, std::string_view part) {
     for (const char byte : part) *out++ = byte;
     return out;
   }
 
   const NumberMask::Affixes& affixes(bool negative) const { return negative ? mask_.negative : mask_.positive; }
-
-  [[gnu::always_inline]] std::string_view write_quickly(bool negative, std::uint64_t coefficient, int decimals,
-                                                        Column& text) const {
-    const std::uint64_t whole = decimals == 0 ? coefficient : coefficient / power_of_ten[decimals];
-    const std::uint64_t fraction = coefficient - whole * power_of_ten[decimals];
-    const bool has_fraction = mask_.min_decimals > 0 || fraction != 0;
-    const int whole_digits = std::max(mask_.min_whole_digits, has_fraction ? 0 : 1);
-
-    char* const begin = text.allocate(room_);
-    *begin = '-';
-    char* out = bare_ ? begin + static_cast<int>(negative) : put(begin, affixes(negative).prefix);
-    out = mask_.group_size == 0 ? write_digits(out, whole, whole_digits) : write_groups(out, whole, whole_digits);
-    if (has_fraction || mask_.always_shows_point) {
-      out = put(out, mask_.decimal_symbol);
-      char* const required = out + mask_.min_decimals;
-      out = write_fraction(out, fraction, decimals);
-      while (out > required && out[-1] == '0') --out;
-      while (out < required) *out++ = '0';
-    }
-    if (!bare_) out = put(out, affixes(negative).suffix);
-    text.release(room_ - (out - begin));
-    return {begin, out};
-  }
-
-  /// Under the default masks, most of the decimals are zeros that need not be written.
-  char* write_fraction(char* out, std::uint64_t fraction, int decimals) const {
-    constexpr int dropped = 6;
-    if (decimals - dropped >= mask_.min_decimals && fraction % power_of_ten[dropped] == 0) {
-      return write_digits(out, fraction / power_of_ten[dropped], decimals - dropped);
-    }
-    return write_digits(out, fraction, decimals);
-  }
 
   char* write_groups(char* out, std::uint64_t whole, int at_least) const {
     const int size = mask_.group_size;
@@ -166,23 +228,7 @@ class Writer {
     return mask_.max_decimals + (mask_.exponent_digits > 0 ? mask_.max_whole_digits : number.point);
   }
 
-  std::string_view write_slowly(const Decimal& value, Column& text) const {
-    Digits number = Digits::of(value);
-    if (number.count() > 0) number.point += mask_.shift;
-    return write_rounded(value.sign() < 0, number, text);
-  }
-
-  std::string_view write_slowly(bool negative, double size, Column& text) const {
-    if (std::isnan(size)) return not_a_number_text;
-    if (std::isinf(size)) {
-      return text.keep(affixes(negative).prefix + std::string(infinity_text) + affixes(negative).suffix);
-    }
-    Digits number = Digits::of(size, false);
-    if (number.is_tie_at(digits_kept(number))) number = Digits::of(size, true);
-    return write_rounded(negative, number, text);
-  }
-
-  std::string_view write_rounded(bool negative, Digits& number, Column& text) const {
+  std::string_view write_rounded(bool negative, Digits& number) const {
     number.round_to(digits_kept(number));
     std::string written = affixes(negative).prefix;
     if (mask_.exponent_digits > 0) {
@@ -190,7 +236,7 @@ class Writer {
     } else {
       append_positional(number, written);
     }
-    return text.keep(written.append(affixes(negative).suffix));
+    return text_.keep(written.append(affixes(negative).suffix));
   }
 
   void append_positional(const Digits& number, std::string& written) const {
@@ -222,17 +268,36 @@ class Writer {
   }
 
   const NumberMask& mask_;
-  bool bare_;
-  bool quick_;
-  std::size_t room_;  ///< Enough for any number that is written quickly.
+  Column& text_;
+  std::size_t room_;  ///< Enough for any Fixed number.
 };
+
+template <typename Value>
+[[gnu::flatten]] Column write_all(const Column& numbers, const NumberMask& mask) {
+  Column text(Type::string, numbers.size());
+  WordWriter words(mask, text);
+  const Writer writer(mask, text);
+  const bool has_exponent = mask.exponent_digits > 0;
+  Failures none;
+  map_values<Value, std::string_view>(numbers, text, none, [&](const Value& value, std::string_view& written) {
+    const std::optional<Fixed> number = has_exponent ? std::nullopt : fixed_of(value, mask);
+    if (!number) {
+      written = writer.write(value);
+    } else if (words.can_write(*number)) {
+      written = words.write(*number);
+    } else {
+      written = writer.write_fixed(number->negative, number->coefficient, number->decimals);
+    }
+    return Outcome::done;
+  });
+  return text;
+}
 
 }  // namespace
 
 Column write_numbers(const Column& numbers, const NumberMask& mask) {
-  const Writer writer(mask);
-  if (numbers.type() == Type::integer) return map_to_text<std::int64_t>(numbers, writer);
-  return numbers.type() == Type::number ? map_to_text<double>(numbers, writer) : map_to_text<Decimal>(numbers, writer);
+  if (numbers.type() == Type::integer) return write_all<std::int64_t>(numbers, mask);
+  return numbers.type() == Type::number ? write_all<double>(numbers, mask) : write_all<Decimal>(numbers, mask);
 }
 
 }  // namespace samovar::engine
