@@ -1,6 +1,7 @@
 #include "engine/value/conversion.h"
 
 #include <limits>
+#include <random>
 
 #include <catch2/catch.hpp>
 
@@ -63,6 +64,23 @@ TEST_CASE("a value that does not fit its type is refused") {
   CHECK_THROWS_AS(converted<Decimal>(Type::number, std::numeric_limits<double>::infinity(), Type::big_number),
                   UserError);
   CHECK_THROWS_AS(converted<Text>(Type::binary, Text("\xFF"), Type::string), UserError);
+}
+
+TEST_CASE("short numbers are read byte for byte as long ones are") {
+  // A prefix sends the same digits the general way.
+  const Converter quickly = Converter::from_text(masked(Type::number, "#,##0.#"), {});
+  const Converter generally = Converter::from_text(masked(Type::number, "x#,##0.#;x-#"), {});
+  constexpr Text alphabet = "0123456789019..,,-/:E \xB0";
+  std::mt19937 random(1);
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text = "x";
+    for (auto size = 1 + random() % 10; size > 0; --size) text += alphabet[random() % alphabet.size()];
+    std::vector<RowError> errors;
+    const ColumnPtr expected = generally(texts({text}), errors);
+    const ColumnPtr found = quickly(texts({Text(text).substr(1)}), errors);
+    INFO(text);
+    REQUIRE(describe_value(*found, 0) == describe_value(*expected, 0));
+  }
 }
 
 TEST_CASE("a grouping symbol is not taken for nothing where it must be a decimal symbol") {
