@@ -99,8 +99,8 @@ class MarkupCursor {
     while (done_ < length && skip_markup() < file_.size()) {
       if (!in_cdata_ && file_[markup_] == '&') {
         markup_ = file_.find(';', markup_) + 1;
-        while (++done_ < text_.size() && (text_[done_] & 0xC0) == 0x80) {
-        }
+        ++done_;
+        while (done_ < text_.size() && (text_[done_] & 0xC0) == 0x80) ++done_;
       } else {
         markup_ += file_.substr(markup_).starts_with("\r\n") && text_[done_] == '\n' ? 2 : 1;
         ++done_;

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t npos = std::string_view::npos;
 /// How far a rule looks for the end of a secret in running text.
 constexpr std::size_t longest_inline = 4096;
+constexpr std::size_t longest_login = 256;
 constexpr std::size_t longest_name = 64;
 constexpr std::string_view encrypted = "Encrypted ";
 
@@ -62,7 +63,8 @@ std::optional<Span> encrypted_at(std::string_view text, std::size_t begin) {
 std::optional<Span> user_info_at(std::string_view text, std::size_t colon) {
   const bool is_oracle = text.substr(0, colon).ends_with("jdbc:oracle");
   if (!is_oracle && !text.substr(colon).starts_with("://")) return std::nullopt;
-  const Span authority = is_oracle ? until(text, colon, "\"'<> \t\r\n") : until(text, colon + 3, "/?;\"'<> \t\r\n");
+  const Span authority = is_oracle ? until(text.substr(0, colon + longest_login), colon, "\"'<> \t\r\n")
+                                   : until(text, colon + 3, "/?;\"'<> \t\r\n");
   const std::size_t separator = at(text, authority).find(is_oracle ? '/' : ':');
   const std::size_t host = at(text, authority).rfind('@');
   if (host == npos || separator > host) return std::nullopt;
@@ -136,12 +138,15 @@ std::vector<Span> find_inline_secrets(std::string_view text) {
   std::vector<Span> spans;
   for (std::size_t position = 0; position < text.size(); ++position) {
     const std::optional<Span> span = secret_at(text, position);
-    if (!span || !is_secret_value(at(text, *span)) || is_flag(at(text, *span))) continue;
-    // A placeholder inside it is found when the search gets there.
-    if (holds_placeholder(at(text, *span)) && placeholder_at(text, span->begin).value_or(Span()).end != span->end) {
+    if (!span) continue;
+    const std::string_view value = at(text, *span);
+    const std::size_t inner = value.find(placeholder_prefix);
+    if (inner != npos && placeholder_at(text, span->begin).value_or(Span()).end != span->end) {
+      // More than a placeholder: go on from the placeholder itself.
+      position = span->begin + inner - 1;
       continue;
     }
-    spans.push_back(*span);
+    if (is_secret_value(value) && !is_flag(value)) spans.push_back(*span);
     position = span->end - 1;
   }
   return spans;

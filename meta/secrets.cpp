@@ -99,12 +99,13 @@ std::string quoted(const std::string& value, Quoting quoting) {
 }
 
 std::optional<XmlDocument> parse_if_xml(std::string_view bytes, const Path& path) {
+  if (!path.key().ends_with(".xml")) return std::nullopt;
   try {
-    if (path.key().ends_with(".xml")) return XmlDocument(bytes, path.text());
+    return XmlDocument(bytes, path.text());
   } catch (const UserError&) {
     // A plain file need not be well-formed. It is searched as text.
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -129,7 +130,8 @@ void Concealed::fill_from(std::span<const Secret> earlier, std::string_view sour
     }
     secret.value = found->second->value;
     secret.written = encode(quoted(secret.value, place.quoting));
-    if ((total += secret.written.size()) > max_secret_bytes) throw too_many_secrets(source);
+    total += secret.written.size();
+    if (total > max_secret_bytes) throw too_many_secrets(source);
   }
 }
 

@@ -91,7 +91,8 @@ std::size_t Exchange::read_into(char* buffer, std::size_t size) {
       static_cast<std::size_t>(request_.stream().read(buffer, static_cast<std::streamsize>(size)).gcount());
   if (request_.stream().bad()) throw cut_short();
   if (count < size) body_pending_ = false;
-  if ((body_read_ += count) > body_limit_) throw too_large(body_limit_);
+  body_read_ += count;
+  if (body_read_ > body_limit_) throw too_large(body_limit_);
   return count;
 }
 

@@ -27,7 +27,8 @@ class Activity {
  public:
   void add(int change) {
     const std::lock_guard lock(mutex_);
-    if ((running_ += change) == 0) idle_.notify_all();
+    running_ += change;
+    if (running_ == 0) idle_.notify_all();
   }
 
   void wait_until_idle() {

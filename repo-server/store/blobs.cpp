@@ -90,7 +90,8 @@ void check_blobs(Connection& sql, const std::map<Id, const PackedBlob*>& blobs) 
   std::int64_t bytes = 0;
   for (const auto& [id, blob] : blobs) {
     batch.push_back(id);
-    if ((bytes += blob->size) < blob_batch_bytes) continue;
+    bytes += blob->size;
+    if (bytes < blob_batch_bytes) continue;
     read_blobs(sql, batch);
     batch.clear();
     bytes = 0;

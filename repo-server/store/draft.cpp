@@ -118,7 +118,8 @@ std::vector<const Draft::Item*> Draft::changed() const {
       found.push_back(&item);
     }
   }
-  std::ranges::stable_sort(found, {}, [](const Item* item) { return std::tie(item->path.key(), item->exists); });
+  std::ranges::sort(found, {},
+                    [](const Item* item) { return std::tie(item->path.key(), item->exists, item->artifact); });
   return found;
 }
 

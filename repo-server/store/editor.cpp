@@ -22,7 +22,7 @@ meta::Path child_of(const meta::Path& parent, std::string_view name) {
   }
 }
 
-Fault taken(const Item& item) { return Fault("collision", "{} is already a {}", item.path.text(), item.kind); }
+Fault taken(const Item& item) { return {"collision", "{} is already a {}", item.path.text(), item.kind}; }
 
 }  // namespace
 

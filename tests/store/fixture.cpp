@@ -17,8 +17,8 @@ EmptyDatabase::EmptyDatabase(const std::string& kind) : url("sqlite:" + (scratch
   url = server.substr(0, server.rfind('/') + 1) + name;
 }
 
-Edit put(std::string path, std::string bytes, std::optional<Revision> base) {
-  return {{.path = std::move(path), .base = base}, std::move(bytes)};
+Edit put(std::string path, const std::string& bytes, std::optional<Revision> base) {
+  return {{.path = std::move(path), .base = base}, bytes};
 }
 
 Edit mkdir(std::string path) { return {{Change::Action::mkdir, std::move(path)}, ""}; }

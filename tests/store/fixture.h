@@ -23,7 +23,7 @@ struct EmptyDatabase {
 using Edit = std::pair<Change, std::string>;
 using Lines = std::vector<std::string>;
 
-Edit put(std::string path, std::string bytes, std::optional<Revision> base = std::nullopt);
+Edit put(std::string path, const std::string& bytes, std::optional<Revision> base = std::nullopt);
 Edit mkdir(std::string path);
 Edit move(std::string path, std::string to);
 Edit remove(std::string path, bool recursive = false);
