@@ -21,9 +21,9 @@ bool is_negative(const Number& number) { return !number.empty() && (number.front
 
 /// Sets `number` to `number * factor + carry`, within its width.
 void multiply_add(Number& number, unsigned factor, unsigned carry) {
-  for (auto byte = number.rbegin(); byte != number.rend(); ++byte) {
-    carry += static_cast<unsigned char>(*byte) * factor;
-    *byte = static_cast<char>(carry);
+  for (std::size_t at = number.size(); at-- > 0;) {
+    carry += static_cast<unsigned char>(number[at]) * factor;
+    number[at] = static_cast<char>(carry);
     carry >>= 8;
   }
 }

@@ -69,8 +69,7 @@ Client::~Client() {
   try {
     if (session_token_.empty()) return;
     connection_.send({.method = "POST", .target = target_of("/logout"), .token = session_token_, .repeatable = false});
-  } catch (const std::exception&) {
-    // The token lapses by itself.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the token lapses by itself.
   }
 }
 

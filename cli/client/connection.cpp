@@ -24,14 +24,17 @@ constexpr std::size_t max_reply_bytes = std::size_t{256} << 20;
 Poco::URI parse_url(const std::string& url) {
   // The URL is not quoted here, for it may hold a password.
   if (url.find('@') != std::string::npos) throw UserError("give the user and password apart from the server's URL");
+  const auto refusal = [&] {
+    return UserError("'{}' is not a server's URL, which looks like http://127.0.0.1:8383", url);
+  };
   try {
     Poco::URI uri(url);
     const bool is_http = uri.getScheme() == "http" || uri.getScheme() == "https";
-    if (is_http && !uri.getHost().empty() && uri.getRawQuery().empty()) return uri;
+    if (!is_http || uri.getHost().empty() || !uri.getRawQuery().empty()) throw refusal();
+    return uri;
   } catch (const Poco::SyntaxException&) {
-    // Refused below, with every other bad URL.
+    throw refusal();
   }
-  throw UserError("'{}' is not a server's URL, which looks like http://127.0.0.1:8383", url);
 }
 
 std::unique_ptr<net::HTTPClientSession> secure_session(const Poco::URI& uri, const std::string& ca_file) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 #include "cli/program/table.h"
 #include "cli/terminal.h"
@@ -62,7 +63,8 @@ Verdict judge(const fs::path& file, const engine::Variables& variables) try {
   verdict.problems = document.kind() == meta::Kind::job ? engine::check_job(document)
                                                         : engine::check_transformation(document, scope.variables());
   check_callees(scope, verdict.problems);
-  std::ranges::stable_sort(verdict.problems, {}, &engine::Problem::line);
+  std::ranges::sort(verdict.problems, {},
+                    [](const engine::Problem& each) { return std::tie(each.line, each.message); });
   verdict.supported = std::ranges::none_of(verdict.problems, &engine::Problem::unsupported);
   return verdict;
 } catch (const UserError& error) {
@@ -105,7 +107,7 @@ int run(const Arguments& arguments) {
     }
   }
   if (files.empty()) throw UserError("there is no .ktr or .kjb file to check");
-  std::sort(files.begin(), files.end());
+  std::ranges::sort(files);
 
   const engine::Variables variables = engine::startup_variables();
   std::int64_t troubled = 0;

@@ -93,7 +93,7 @@ int log_out(const Arguments& arguments) {
   std::vector<Login> logins = saved_logins();
   const auto found = arguments.operands().empty() ? logins.begin() : find_login(logins, arguments.operand(0));
   if (found == logins.end()) throw UserError("there is no such login: 'samovar login' lists them");
-  const Login login = *found;
+  const Login login = std::move(*found);
   logins.erase(found);
   save_logins(logins);
   revoke(login);

@@ -54,7 +54,7 @@ std::string reason_to_leave_out(const fs::directory_entry& file) {
 
 void add_folder(ImportSource& source, const fs::path& folder, const meta::Path& directory) {
   std::vector<fs::directory_entry> files{fs::directory_iterator(folder), {}};
-  std::sort(files.begin(), files.end());
+  std::ranges::sort(files);
   if (!directory.is_root()) source.items.push_back({directory, folder});
   for (const fs::directory_entry& file : files) {
     const auto note = [&](std::vector<std::string>& list, std::string_view reason) {
@@ -94,10 +94,9 @@ void add_export(ImportSource& source, const meta::XmlDocument& xml, const std::s
         if (name.empty()) throw UserError("the {} has no name", meta::name_of(kind));
         // Read from the root first, so that `..` cannot lead out of the destination.
         const meta::Path path(fmt::format("{}/{}{}", info->text_at("directory"), name, meta::extension_of(kind)));
-        const std::string bytes =
-            fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", xml.text(root->outer));
-        source.items.push_back(
-            {directory / path.text(), fmt::format("{} ({})", origin, name), [bytes] { return bytes; }});
+        std::string bytes = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", xml.text(root->outer));
+        source.items.push_back({directory / path.text(), fmt::format("{} ({})", origin, name),
+                                [bytes = std::move(bytes)] { return bytes; }});
       } catch (const UserError& error) {
         source.invalid.push_back(fmt::format("{}: {}", origin, error.what()));
       }
