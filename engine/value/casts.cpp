@@ -87,8 +87,9 @@ Column cast_with(const Convert& convert, const Column& source, Type type, Failur
     if constexpr (!std::is_same_v<From, std::string_view> && std::is_invocable_v<Convert, From>) {
       return map_values<From, To>(source, type, failures, [&](const From& value, To& result) {
         std::optional<To> converted = convert(value);
-        if (converted) result = *std::move(converted);
-        return converted ? Outcome::done : Outcome::out_of_range;
+        if (!converted) return Outcome::out_of_range;
+        result = *std::move(converted);
+        return Outcome::done;
       });
     } else {
       return refuse_all(source, type, failures);

@@ -169,7 +169,7 @@ class Converter::Plan {
   }
 
   ColumnPtr run(const ColumnPtr& column, std::vector<RowError>& errors) const {
-    const ColumnPtr source = needs_tidying(*column) ? tidied(*column) : column;
+    ColumnPtr source = needs_tidying(*column) ? tidied(*column) : column;
     if (!kernel_) return source;
     if (direction_ == Direction::to_text && is_spelled_as_read(from_) && !source->spellings().empty()) {
       return spelled(*source);

@@ -15,7 +15,7 @@ using Catch::Contains;
 using Text = std::string_view;
 
 template <typename To, typename From>
-To converted(Type from, From value, Type to) {
+To converted(Type from, const From& value, Type to) {
   return Converter({"value", from}, {"value", to}, {})(column_of(from, value))->template values<To>().front();
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("short numbers are read byte for byte as long ones are") {
   const Converter quickly = Converter::from_text(masked(Type::number, "#,##0.#"), {});
   const Converter generally = Converter::from_text(masked(Type::number, "x#,##0.#;x-#"), {});
   constexpr Text alphabet = "0123456789019..,,-/:E \xB0";
-  std::mt19937 random(1);
+  std::mt19937 random(Catch::rngSeed());
   for (int round = 0; round < 20'000; ++round) {
     std::string text = "x";
     for (auto size = 1 + random() % 10; size > 0; --size) text += alphabet[random() % alphabet.size()];

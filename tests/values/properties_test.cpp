@@ -30,7 +30,7 @@ Decimal any_decimal(std::mt19937_64& random) {
 /// Writes a column of random values and reads it back.
 template <typename Make>
 void check_round_trip(const Field& field, Make make) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(Catch::rngSeed());
   using Value = decltype(make(random));
   Column values(field.type);
   for (int round = 0; round < rounds; ++round) values.push(make(random));
@@ -82,7 +82,7 @@ TEST_CASE("the calendar is Julian, then Gregorian, and skips no day") {
 }
 
 TEST_CASE("decimals obey the laws of arithmetic, and sort as their keys do") {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(Catch::rngSeed());
   const auto key = [](const Decimal& value) {
     std::string bytes;
     value.append_sort_key(bytes);
@@ -112,7 +112,7 @@ TEST_CASE("escaped text comes back") {
   using Rewrite = void (*)(std::string_view, std::string&);
   using Pair = std::pair<Rewrite, Rewrite>;
   constexpr std::u32string_view alphabet = U"a<>&;#'\"é€東😀";
-  std::mt19937_64 random(3);
+  std::mt19937_64 random(Catch::rngSeed());
   for (const auto& [there, back] :
        {Pair{append_escaped_xml, append_unescaped_xml}, Pair{append_escaped_html, append_unescaped_html},
         Pair{append_utf16_as_hex, append_hex_as_utf16}}) {

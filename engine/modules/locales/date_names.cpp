@@ -19,9 +19,10 @@ struct Spelling {
   int letters = 0;  ///< If not 0, a name is cut to at most so many letters and has no full stop.
 };
 
-void copy_names(const icu::UnicodeString* names, std::span<std::string> target, Spelling spelling = {}) {
+void copy_names(const icu::UnicodeString* names, std::span<std::string> target, Spelling spelling = {}, int first = 0) {
+  const std::span given(names, first + target.size());
   for (std::string& text : target) {
-    icu::UnicodeString name = *names++;
+    icu::UnicodeString name = given[first++];
     if (spelling.letters > 0) name.findAndReplace(u".", u"").truncate(spelling.letters);
     if (spelling.capitals) name.replace(0, 1, u_totitle(name.char32At(0)));
     text.clear();
@@ -40,7 +41,8 @@ bool samovar_localise_dates(const char* code, DateLocale& locale) {
   const std::string_view language = place.getLanguage();
   int count = 0;
   const icu::Locale* known = icu::Locale::getAvailableLocales(count);
-  if (std::none_of(known, known + count, [&](const icu::Locale& other) { return language == other.getLanguage(); })) {
+  if (std::ranges::none_of(std::span(known, count),
+                           [&](const icu::Locale& other) { return language == other.getLanguage(); })) {
     return false;
   }
 
@@ -56,9 +58,9 @@ bool samovar_localise_dates(const char* code, DateLocale& locale) {
   const auto short_form = language == "de" ? Symbols::STANDALONE : Symbols::FORMAT;
   copy_names(symbols.getMonths(count), locale.months, {capitals});
   copy_names(symbols.getMonths(count, short_form, Symbols::ABBREVIATED), locale.short_months, {false, letters});
-  copy_names(symbols.getWeekdays(count) + UCAL_SUNDAY, locale.weekdays, {capitals});
-  copy_names(symbols.getShortWeekdays(count) + UCAL_SUNDAY, locale.short_weekdays,
-             {capitals || language == "ru", letters});
+  copy_names(symbols.getWeekdays(count), locale.weekdays, {capitals}, UCAL_SUNDAY);
+  copy_names(symbols.getShortWeekdays(count), locale.short_weekdays, {capitals || language == "ru", letters},
+             UCAL_SUNDAY);
   if (is_one_of(language, {"ja", "ko", "zh", "ar", "el", "th"})) {
     copy_names(symbols.getAmPmStrings(count), locale.halves_of_day);
   }

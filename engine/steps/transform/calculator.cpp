@@ -168,7 +168,7 @@ class Formula {
   };
 
   /// Empty if there is nothing to do.
-  Convert converter_for(Field from, Type type, const ValueOptions& options) const {
+  Convert converter_for(const Field& from, Type type, const ValueOptions& options) const {
     if (from.type == type) return {};
     if (kernel_.ignores_masks && has_java_text(from.type)) {
       return [](const ColumnPtr& column, std::vector<RowError>& /*errors*/) { return java_text(*column); };
