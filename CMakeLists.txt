@@ -7,12 +7,11 @@ include(cmake/rooms.cmake)
 add_custom_target(programs)
 
 # Includes point one way: a room may use only those above it that its own CMakeLists.txt links.
-foreach(room meta auth engine repo-server cli)
-  file(GLOB present CONFIGURE_DEPENDS ${room}/CMakeLists.txt)
-  if(present)
-    add_subdirectory(${room})
-  endif()
-endforeach()
+add_subdirectory(meta)
+add_subdirectory(auth)
+add_subdirectory(engine)
+add_subdirectory(repo-server)
+add_subdirectory(cli)
 
 include(CTest)
 if(BUILD_TESTING)

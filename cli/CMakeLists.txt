@@ -1,17 +1,14 @@
 find_package(nlohmann_json REQUIRED)
 find_package(Poco REQUIRED COMPONENTS Net NetSSL)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 samovar_sources(sources repository)
-add_library(samovar_cli STATIC ${sources} module.cpp terminal.cpp)
-target_link_libraries(samovar_cli PUBLIC samovar_engine ${CMAKE_DL_LIBS})
+add_library(samovar_cli STATIC ${sources} terminal.cpp)
+target_link_libraries(samovar_cli PUBLIC samovar_engine)
 
-# pan and kitchen load these only when they need them: each brings OpenSSL, which alone takes longer than a short run.
+# pan and kitchen load this only when they need it: it brings OpenSSL, which alone takes longer than a short run.
 samovar_sources(sources client)
 add_library(samovar_client SHARED ${sources})
 target_link_libraries(samovar_client PRIVATE samovar_cli Poco::Net Poco::NetSSL nlohmann_json::nlohmann_json)
-add_library(samovar_zip MODULE zip/zip.cpp)
-target_link_libraries(samovar_zip PRIVATE fmt::fmt PkgConfig::libzip)
 
 samovar_sources(sources kettle)
 add_library(samovar_kettle STATIC ${sources})
@@ -24,7 +21,7 @@ foreach(tool pan kitchen encr)
   add_dependencies(programs ${tool})
 endforeach()
 add_dependencies(pan samovar_client)
-add_dependencies(kitchen samovar_client samovar_zip)
+add_dependencies(kitchen samovar_client)
 
 samovar_sources(sources program commands)
 add_executable(samovar samovar.cpp ${sources})

@@ -7,6 +7,7 @@
 #include "engine/catalogs/kettle_home.h"
 #include "engine/jobs/job.h"
 #include "engine/runtime/registry.h"
+#include "engine/runtime/transformation.h"
 #include "meta/text.h"
 
 namespace samovar::cli {
@@ -59,9 +60,10 @@ Verdict judge(const fs::path& file, const engine::Variables& variables) try {
   for (const meta::Parameter& parameter : document.parameters()) {
     if (parameter.default_value.empty()) scope.variables().remove(parameter.name);
   }
+  engine::Session session({});
   Verdict verdict;
-  verdict.problems = document.kind() == meta::Kind::job ? engine::check_job(document)
-                                                        : engine::check_transformation(document, scope.variables());
+  verdict.problems =
+      document.kind() == meta::Kind::job ? engine::check_job(document) : engine::check_transformation(session, scope);
   check_callees(scope, verdict.problems);
   std::ranges::sort(verdict.problems, {},
                     [](const engine::Problem& each) { return std::tie(each.line, each.message); });

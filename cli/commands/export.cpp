@@ -3,7 +3,7 @@
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
 #include "cli/repository/export_file.h"
-#include "engine/catalogs/whole_file.h"
+#include "engine/files/whole_file.h"
 #include "meta/text.h"
 
 namespace samovar::cli {

@@ -4,12 +4,9 @@
 #include <filesystem>
 #include <set>
 
-#include <sys/stat.h>
-
-#include "cli/module.h"
 #include "cli/repository/export_file.h"
-#include "cli/zip/zip.h"
-#include "engine/catalogs/whole_file.h"
+#include "engine/files/output_file.h"
+#include "engine/files/whole_file.h"
 #include "engine/runtime/registry.h"
 #include "meta/error.h"
 #include "meta/text.h"
@@ -85,11 +82,13 @@ void export_directory(const meta::Catalog& repository, const meta::Path& directo
 std::string export_with_callees(const engine::Scope& job, const meta::Catalog* repository, const std::string& file) {
   Bundle bundle(repository);
   std::string name = bundle.add(job);
-  const auto write_zip = reinterpret_cast<decltype(&samovar_write_zip)>(find_in_module("zip", "samovar_write_zip"));
-  // The documents hold passwords.
-  const mode_t usual = umask(0077);
-  write_zip(file, bundle.members());
-  umask(usual);
+  engine::OutputFile archive({std::filesystem::absolute(file)},
+                             {.compression = engine::Compression::zip, .owner_only = true});
+  for (const auto& [member, bytes] : bundle.members()) {
+    archive.begin_member(member);
+    archive.write(bytes);
+  }
+  archive.commit();
   return name;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/jobs/scope.h"
+#include "engine/runtime/scope.h"
 #include "meta/catalog.h"
 
 /// Both throw UserError, and then leave no half-written file.

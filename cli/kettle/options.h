@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/kettle/tool.h"
-#include "engine/jobs/scope.h"
+#include "engine/runtime/scope.h"
 
 namespace samovar::cli {
 

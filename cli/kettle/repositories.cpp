@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "cli/client/server_catalog.h"
-#include "cli/module.h"
 #include "engine/catalogs/kettle_home.h"
+#include "engine/modules/module.h"
 #include "meta/obfuscation.h"
 
 namespace samovar::cli {
@@ -31,8 +31,8 @@ std::unique_ptr<meta::Catalog> RepositoryChoice::open() const {
       access->password =
           meta::deobfuscate(password_, variables_.get("KETTLE_TWO_WAY_PASSWORD_ENCODER_SEED").value_or(""));
     }
-    const auto open_catalog = reinterpret_cast<decltype(&samovar_open_server_catalog)>(
-        find_in_module("client", "samovar_open_server_catalog"));
+    const auto open_catalog =
+        engine::module_function<decltype(samovar_open_server_catalog)>("client", "samovar_open_server_catalog");
     return std::unique_ptr<meta::Catalog>(open_catalog(*access));
   }
   const std::optional<engine::KettleRepository> repository = engine::find_kettle_repository(name_);

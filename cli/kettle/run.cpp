@@ -7,6 +7,7 @@
 
 #include "cli/kettle/stop_signals.h"
 #include "engine/jobs/job.h"
+#include "engine/runtime/transformation.h"
 #include "meta/text.h"
 
 namespace samovar::cli {

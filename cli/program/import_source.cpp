@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "engine/catalogs/kettle_home.h"
-#include "engine/catalogs/whole_file.h"
+#include "engine/files/whole_file.h"
 #include "meta/error.h"
 #include "meta/text.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/catalogs/whole_file.h"
+#include "engine/files/whole_file.h"
 #include "engine/runtime/environment.h"
 #include "meta/error.h"
 #include "meta/text.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "engine/catalogs/folder_catalog.h"
-#include "engine/catalogs/whole_file.h"
+#include "engine/files/whole_file.h"
 #include "engine/runtime/environment.h"
 #include "engine/runtime/location.h"
 #include "engine/runtime/version.h"

@@ -21,6 +21,7 @@ class OutputFile::Sink {
   explicit Sink(Descriptor file) : file_(std::move(file)) {}
   virtual ~Sink() = default;
 
+  virtual void begin_member(const std::string& /*name*/) {}
   virtual void write(std::string_view bytes) { file_.write(bytes); }
   virtual void close() { file_.close(); }
 
@@ -58,9 +59,12 @@ class GzipSink final : public OutputFile::Sink {
 
 class ZipSink final : public OutputFile::Sink {
  public:
-  ZipSink(Descriptor file, const std::string& path, const std::string& member)
+  ZipSink(Descriptor file, const std::string& path)
       : Sink(std::move(file)), zip_(zipOpen64(path.c_str(), APPEND_STATUS_CREATE), &close_zip) {
     require(zip_ != nullptr);
+  }
+
+  void begin_member(const std::string& name) override {
     const std::time_t now = std::time(nullptr);
     std::tm local{};
     localtime_r(&now, &local);
@@ -69,7 +73,7 @@ class ZipSink final : public OutputFile::Sink {
                                           Part(local.tm_mday), Part(local.tm_mon), Part(local.tm_year)}};
     constexpr int memory_level = 8;
     constexpr uLong name_is_utf8 = 1 << 11;
-    require(zipOpenNewFileInZip4_64(zip_.get(), member.c_str(), &about, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED,
+    require(zipOpenNewFileInZip4_64(zip_.get(), name.c_str(), &about, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED,
                                     Z_DEFAULT_COMPRESSION, 0, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY, nullptr, 0,
                                     0, name_is_utf8, 1) == ZIP_OK);
   }
@@ -93,7 +97,7 @@ class ZipSink final : public OutputFile::Sink {
 
 }  // namespace
 
-OutputFile::OutputFile(const Location& location, Options options) : path_(location.path), options_(std::move(options)) {
+OutputFile::OutputFile(const Location& location, Options options) : path_(location.path), options_(options) {
   if (location.in_repository) throw UserError("cannot write {}: a run cannot change the repository", location.shown());
   if (const std::string folder = location.parent().path; options_.create_folder) {
     std::error_code error;
@@ -124,14 +128,15 @@ void OutputFile::create_draft(unsigned mode, unsigned owner, unsigned group) {
   const std::filesystem::path target = existed_ ? std::filesystem::canonical(path_) : std::filesystem::path(path_);
   std::random_device random;
   const std::string draft = target.parent_path() / fmt::format(".samovar-{:08x}{:08x}.part", random(), random());
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, existed_ ? 0600 : 0666), path_,
-                        "create");
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, existed_ || options_.owner_only ? 0600 : 0666),
+      path_, "create");
   path_ = target;
   draft_ = draft;
   if (!existed_) return;
   // Only root can keep the owner; others keep the group if they are in it.
   if (fchown(file.number(), owner, group) != 0) std::ignore = fchown(file.number(), -1, group);
-  fchmod(file.number(), mode & ALLPERMS);
+  fchmod(file.number(), mode & (options_.owner_only ? S_IRWXU : ALLPERMS));
 }
 
 OutputFile::~OutputFile() {
@@ -144,13 +149,18 @@ void OutputFile::open_sink(int flags) {
   switch (options_.compression) {
     case Compression::none: sink_ = std::make_unique<Sink>(std::move(file)); break;
     case Compression::gzip: sink_ = std::make_unique<GzipSink>(std::move(file)); break;
-    case Compression::zip: sink_ = std::make_unique<ZipSink>(std::move(file), path, options_.member); break;
+    case Compression::zip: sink_ = std::make_unique<ZipSink>(std::move(file), path); break;
   }
 }
 
 void OutputFile::write(std::string_view bytes) {
   if (!sink_) open_sink(O_APPEND);
   sink_->write(bytes);
+}
+
+void OutputFile::begin_member(const std::string& name) {
+  write("");
+  sink_->begin_member(name);
 }
 
 void OutputFile::rest() {

@@ -19,7 +19,7 @@ class OutputFile {
     bool append = false;
     bool create_folder = false;
     Compression compression = Compression::none;
-    std::string member;  ///< The name inside a zip file.
+    bool owner_only = false;  ///< For a file that holds passwords.
   };
 
   OutputFile(const Location& location, Options options);
@@ -32,6 +32,8 @@ class OutputFile {
   /// Whether a second writer of this path would undo this one's work.
   bool replaces() const { return !draft_.empty(); }
 
+  /// In a zip file: what is written from now on goes under this name.
+  void begin_member(const std::string& name);
   /// Not buffered.
   void write(std::string_view bytes);
   /// Lets go of the descriptor until the next write, if the kind of file allows.

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/jobs/scope.h"
 #include "engine/runtime/log.h"
 #include "engine/runtime/result.h"
+#include "engine/runtime/scope.h"
 #include "engine/runtime/session.h"
 #include "meta/error.h"
 #include "meta/node_type.h"

@@ -9,7 +9,6 @@
 #include <system_error>
 
 #include "engine/jobs/job_plan.h"
-#include "engine/runtime/registry.h"
 
 namespace samovar::engine {
 namespace {
@@ -212,25 +211,6 @@ Result run_job(Session& session, const Call& call) {
   if (is_outermost) log.minimal("Job execution finished");
   result.started = true;
   result.stopped = call.stop.stop_requested();
-  return result;
-}
-
-Result run_transformation(Session& session, const Call& call) {
-  const Definition& definition = call.scope.definition();
-  Result result = run_transformation(session, TransformationCall{.document = definition.document,
-                                                                 .name = definition.name(),
-                                                                 .variables = call.scope.variables(),
-                                                                 .log = call.log.about(definition.name()),
-                                                                 .stop = call.stop,
-                                                                 .safe_mode = call.safe_mode});
-  const auto is_unknown = [](const meta::Node& step) {
-    return Registry::instance().find(meta::Kind::transformation, step.type) == nullptr;
-  };
-  if (!result.started && std::ranges::any_of(definition.document.nodes(), is_unknown)) {
-    call.log.about(definition.name()).error("Can't run transformation due to plugin missing");
-  }
-  if (result.rows.batches.empty()) result.rows = call.previous.rows;
-  add_files(result.files, std::exchange(result.files, call.previous.files));
   return result;
 }
 

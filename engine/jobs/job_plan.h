@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/jobs/entry.h"
-#include "engine/runtime/transformation.h"
+#include "engine/runtime/call.h"
 #include "meta/document.h"
 
 namespace samovar::engine {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/value/packed_rows.h"
+#include "meta/error.h"
 
 namespace samovar::engine {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 void release(Party& party) {
   party.awaits_rows = {};
   party.awaits_room = nullptr;
+  party.awaits_end = nullptr;
   party.wake.notify_one();
 }
 
@@ -26,34 +28,37 @@ bool all_empty_and_some_open(std::span<Pipe* const> pipes) {
          !std::ranges::all_of(pipes, &Pipe::closed);
 }
 
-/// If nobody that `start` waits for, directly or not, can move: the writer among them that should spill.
-Party* find_deadlocked_writer(Party& start) {
+/// If nobody that `start` waits for, directly or not, can move, lets a writer among them spill. False if none can help.
+bool break_deadlock(Party& start) {
   std::vector<Party*> reached{&start};
-  const auto reach = [&](Party* party) {
-    if (std::ranges::count(reached, party) == 0) reached.push_back(party);
-  };
   Party* writer = nullptr;
+  const auto reach = [&](Party* party, bool starves_another) {
+    if (std::ranges::count(reached, party) == 0) reached.push_back(party);
+    // Other writers merely queue behind the ring.
+    if (starves_another && writer == nullptr && party->awaits_room != nullptr) writer = party;
+  };
   std::size_t next = 0;
   while (next < reached.size()) {
-    Party& party = *reached[next++];
-    if (!party.is_blocked()) return nullptr;
+    const Party& party = *reached[next++];
+    if (!party.is_blocked()) return true;
     for (const Pipe* pipe : party.awaits_rows) {
-      if (pipe->closed) continue;
-      reach(pipe->writer);
-      // Only a writer that keeps a reader starving is in the ring; the others merely queue behind it.
-      if (writer == nullptr && pipe->writer->awaits_room != nullptr) writer = pipe->writer;
+      if (!pipe->closed) reach(pipe->writer, true);
     }
-    if (party.awaits_room != nullptr) reach(party.awaits_room->reader);
+    if (party.awaits_end != nullptr) reach(party.awaits_end, true);
+    if (party.awaits_room != nullptr) reach(party.awaits_room->reader, false);
   }
-  return writer;
+  if (writer == nullptr) return false;
+  writer->may_spill = true;
+  release(*writer);
+  return true;
 }
 
 }  // namespace
 
 void Exchange::block(Party& party, std::unique_lock<std::mutex>& lock) {
-  if (Party* writer = find_deadlocked_writer(party)) {
-    writer->may_spill = true;
-    release(*writer);
+  if (!break_deadlock(party)) {
+    release(party);
+    throw UserError("a step waits for the end of another, which in turn waits for its rows");
   }
   party.wake.wait(lock, [&] { return !party.is_blocked() || stopped_; });
   release(party);
@@ -109,8 +114,20 @@ bool Exchange::is_dry(std::span<Pipe* const> pipes) {
   return all_empty_and_some_open(pipes);
 }
 
-void Exchange::leave(const Party& party) {
+void Exchange::wait_for(Party& party, Party& other) {
+  std::unique_lock lock(mutex_);
+  throw_if_stopped();
+  if (other.has_left) return;
+  party.awaits_end = &other;
+  block(party, lock);
+}
+
+void Exchange::leave(Party& party) {
   const std::lock_guard lock(mutex_);
+  party.has_left = true;
+  for (Party& other : parties_) {
+    if (other.awaits_end == &party) release(other);
+  }
   for (Pipe& pipe : pipes_) {
     if (pipe.writer == &party) {
       pipe.closed = true;

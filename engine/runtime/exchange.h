@@ -28,9 +28,11 @@ struct Party {
   std::condition_variable wake;
   std::span<Pipe* const> awaits_rows;
   Pipe* awaits_room = nullptr;
+  Party* awaits_end = nullptr;
   bool may_spill = false;
+  bool has_left = false;
 
-  bool is_blocked() const { return awaits_room != nullptr || !awaits_rows.empty(); }
+  bool is_blocked() const { return awaits_room != nullptr || awaits_end != nullptr || !awaits_rows.empty(); }
 };
 
 /// A hop between one copy of a step and one copy of another.
@@ -74,7 +76,9 @@ class Exchange {
   bool is_dry(std::span<Pipe* const> pipes);
 
   /// Closes the pipes that the party writes, and drops what comes down those that it reads.
-  void leave(const Party& party);
+  void leave(Party& party);
+  /// Until `other` has left. Throws UserError if it never can.
+  void wait_for(Party& party, Party& other);
   void sleep(Party& party, std::chrono::milliseconds time);
 
   void stop();

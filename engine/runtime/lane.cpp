@@ -78,7 +78,7 @@ std::optional<Batch> Lane::read(Input input) {
     throw UserError("{}", misfit->second);
   }
   // A batch step's main input is counted when its stage is delivered.
-  if (reader_->batch_step() == nullptr || input.hop != Input{}.hop) {
+  if (reader_->batch_step() == nullptr || input != Input{}) {
     rows_before_last_read_ = reader_->counters().read.fetch_add(static_cast<std::int64_t>(delivery->batch.rows));
   }
   return std::move(delivery->batch);
@@ -120,6 +120,13 @@ void Lane::sleep(std::chrono::milliseconds time) {
   flush();
   run_.exchange.sleep(party_, time);
   throw_if_stopped();
+}
+
+StepProgress Lane::wait_for(Watched step) {
+  flush();
+  const StepCopy& other = *run_.copies[step.step][step.copy];
+  run_.exchange.wait_for(party_, other.lane->party());
+  return other.progress();
 }
 
 void Lane::throw_if_stopped() const {

@@ -31,6 +31,7 @@ class Lane final : private Streams {
   void reject(const Batch& batch, RowError error) override;
   void flush() override;
   void sleep(std::chrono::milliseconds time) override;
+  StepProgress wait_for(Watched step) override;
 
   void drive();
   void write_rows();

@@ -4,14 +4,18 @@
 #include <vector>
 
 #include "engine/runtime/exchange.h"
+#include "engine/runtime/partitioning.h"
 
 namespace samovar::engine {
 
 /// Pipes that a step's rows are dealt or copied over. For one thread.
 class Outlet {
  public:
-  /// Pipes that all get the same rows, and count as one when dealing.
-  using Hand = std::vector<Pipe*>;
+  /// Pipes that count as one when dealing. Each gets all the hand's rows or, with a splitter, those of its partition.
+  struct Hand {
+    std::vector<Pipe*> pipes;
+    Partitioning::Splitter split;
+  };
 
   void add(Hand hand) { hands_.push_back(std::move(hand)); }
 

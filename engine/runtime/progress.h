@@ -16,6 +16,7 @@ struct StepProgress {
   int copy = 0;
   Counters counters;
   bool finished = false;
+  std::int64_t milliseconds = 0;
 };
 
 /// Lets any thread see how far the transformations that are running have come.

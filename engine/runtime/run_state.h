@@ -9,40 +9,56 @@
 
 #include "engine/runtime/exchange.h"
 #include "engine/runtime/plan.h"
+#include "engine/runtime/session.h"
 
 namespace samovar::engine {
 
+class StepCopy;
+
 /// What all steps of one run of a transformation share.
 struct RunState {
-  RunState(Session& owner, const TransformationCall& request)
+  RunState(Session& owner, const Call& request, bool checking)
       : session(owner),
         call(request),
-        plan(call.document, call.variables),
-        value_options(ValueOptions::from_variables([&](std::string_view name) { return call.variables.get(name); })),
+        only_checking(checking),
+        plan(call.scope, session.repository(), only_checking),
+        value_options(
+            ValueOptions::from_variables([&](std::string_view name) { return call.scope.variables().get(name); })),
         exchange(4 * session.tuning().batch_rows) {}
 
+  void stop() {
+    exchange.stop();
+    stopping.request_stop();
+  }
   /// Stops every step without finishing it, so that no partial output takes the place of good output.
   void give_up() {
     given_up = true;
-    exchange.stop();
+    stop();
   }
 
   Session& session;
-  const TransformationCall& call;
+  const Call& call;
+  const bool only_checking;
   const Plan plan;
   const ValueOptions value_options;
-  bool only_checking = false;
 
-  /// For each hop, once the step that it leaves has been made.
-  std::vector<const Layout*> hop_layouts{plan.hops.size()};
+  struct Hop {
+    std::optional<Layout> layout;  ///< Once the step that it leaves knows it.
+    bool is_silent = false;        ///< That step can only fail or end, so the layout is a guess.
+  };
+  std::vector<Hop> hops{plan.hops.size()};
+  std::vector<std::vector<StepCopy*>> copies{plan.steps.size()};
+  std::vector<bool> is_watched = std::vector<bool>(plan.steps.size());
+
   Exchange exchange;
+  std::stop_source stopping;
   std::atomic<bool> given_up = false;
   std::atomic<bool> sources_stopped = false;
 
   std::mutex mutex;  ///< Guards the rest.
   Result result;
   std::set<std::string> result_files;
-  std::map<std::string, std::shared_ptr<void>> shared;
+  std::map<std::pair<const Scope*, std::string>, std::shared_ptr<void>> shared;
 };
 
 }  // namespace samovar::engine

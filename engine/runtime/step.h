@@ -8,11 +8,14 @@
 
 #include "engine/runtime/step_context.h"
 #include "engine/value/batch.h"
+#include "meta/catalog.h"
 #include "meta/error.h"
 #include "meta/node_type.h"
 
 /// Everything that the file of a step needs. docs/architecture.md explains the three shapes.
 namespace samovar::engine {
+
+struct Inlay;
 
 /// Thrown by a step's constructor for what Kettle finds when it initialises a step: pan then exits with 3, not 1.
 class CannotStart : public UserError {
@@ -59,6 +62,8 @@ class Streams {
   /// Moves on all that was written. `read` and `sleep` do so before they wait; call it before any other long wait.
   virtual void flush() = 0;
   virtual void sleep(std::chrono::milliseconds time) = 0;
+  /// Until the step has finished. Returns its counters.
+  virtual StepProgress wait_for(Watched step) = 0;
 
  protected:
   ~Streams() = default;
@@ -66,7 +71,8 @@ class Streams {
 
 /// One copy of a step in one run. Its constructor takes `(const Settings&, StepContext&)`, finds its fields, compiles
 /// its masks and sets the output layout, but touches nothing outside, for `samovar check` constructs steps too.
-/// Any method may throw a UserError; the runtime adds the step's name.
+/// Any method may throw a UserError; the runtime adds the step's name. A MissingField from the constructor fails the
+/// run only when a row reaches the step.
 class Step {
  public:
   virtual ~Step() = default;
@@ -75,6 +81,8 @@ class Step {
   virtual void open() {}
   /// After the last row. Not called if the run fails, so the destructor must undo what is unfinished.
   virtual void finish() {}
+  /// After every step of the run has finished without an error: the place for what must happen only on success.
+  virtual void conclude() {}
 };
 
 /// A step that treats each batch by itself. Neighbours are fused, and batches are spread over the cores.
@@ -96,6 +104,9 @@ struct StepType : meta::NodeType {
   /// Makes the copies of a step, from settings that were read once.
   using Maker = std::function<std::unique_ptr<Step>(StepContext&)>;
   Maker (*read)(const meta::Element& step, std::vector<meta::SettingProblem>& problems) = nullptr;
+  /// Instead of `read`, for a type that stands for another transformation. Throws UserError if that cannot be loaded.
+  Inlay (*inlay)(const meta::Element& step, Scope& scope, const meta::Catalog* repository,
+                 std::vector<meta::SettingProblem>& problems) = nullptr;
 };
 
 void register_step(const StepType& type);

@@ -1,92 +1,98 @@
 #include "engine/runtime/step_copy.h"
 
 #include <algorithm>
-#include <array>
 #include <new>
 
+#include "engine/runtime/hop_rules.h"
 #include "engine/runtime/location.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
 namespace {
 
-/// Rows merge by position, so two layouts must agree in their types.
-std::optional<std::string> difference(const Layout& one, const Layout& other, bool compare_names) {
-  if (one.size() != other.size()) return fmt::format("{} fields against {}", one.size(), other.size());
-  for (std::size_t index = 0; index < one.size(); ++index) {
-    if (one[index].type == other[index].type &&
-        (!compare_names || meta::name_key(one[index].name) == meta::name_key(other[index].name))) {
-      continue;
+/// Stands in for a step that names a field which its input lacks. As in Kettle, that is no fault until a row comes:
+/// real transformations have stray steps and dead branches.
+class Unfit final : public StreamStep {
+ public:
+  /// `silent` inputs come from other unfit steps, whose faults are the cause, and so go first.
+  Unfit(std::string fault, std::vector<Input> silent, std::vector<Input> inputs)
+      : fault_(std::move(fault)), inputs_(std::move(silent)) {
+    inputs_.insert(inputs_.end(), inputs.begin(), inputs.end());
+  }
+
+  void run(Streams& streams) override {
+    for (const Input input : inputs_) {
+      if (streams.read(input)) throw UserError("{}", fault_);
     }
-    return fmt::format("field {} is the {} '{}' against the {} '{}'", index + 1, name_of(one[index].type),
-                       one[index].name, name_of(other[index].type), other[index].name);
   }
-  return std::nullopt;
-}
 
-using ErrorText = std::pair<std::string ErrorHandling::*, std::string RowError::*>;
-constexpr auto error_texts = std::to_array<ErrorText>({{&ErrorHandling::description_field, &RowError::message},
-                                                       {&ErrorHandling::fields_field, &RowError::field},
-                                                       {&ErrorHandling::codes_field, &RowError::code}});
-
-void add_error_fields(Layout& layout, const ErrorHandling& handling, const ValueOptions& options) {
-  if (!handling.count_field.empty()) layout.add(options.new_field(handling.count_field, Type::integer, 3, 0));
-  for (const auto& [name, text] : error_texts) {
-    if (!(handling.*name).empty()) layout.add({handling.*name, Type::string});
-  }
-}
-
-void add_error_columns(Batch& rows, const ErrorHandling& handling, std::span<const RowError> errors) {
-  if (!handling.count_field.empty()) {
-    Column counts(Type::integer);
-    for (const RowError& error : errors) counts.push(error.count);
-    rows.add(std::move(counts));
-  }
-  for (const auto& [name, text] : error_texts) {
-    if ((handling.*name).empty()) continue;
-    Column texts(Type::string);
-    for (const RowError& error : errors)
-      (error.*text).empty() ? texts.push_null() : texts.push(texts.keep(error.*text));
-    rows.add(std::move(texts));
-  }
-}
-
-std::optional<std::string> limit_passed(const ErrorHandling& handling, std::int64_t rejected, std::int64_t read) {
-  if (handling.max_errors > 0 && rejected > handling.max_errors) return std::to_string(handling.max_errors);
-  if (handling.max_percent > 0 && read >= handling.min_rows_for_percent &&
-      100 * rejected > handling.max_percent * read) {
-    return fmt::format("{}%", handling.max_percent);
-  }
-  return std::nullopt;
-}
+ private:
+  std::string fault_;
+  std::vector<Input> inputs_;
+};
 
 }  // namespace
 
 StepCopy::StepCopy(RunState& run, const PlannedStep& planned, int copy)
-    : run_(run), planned_(planned), copy_(copy), log_(run.call.log.about(fmt::format("{}.{}", name(), copy))) {}
+    : run_(run), planned_(planned), copy_(copy), log_(run.call.log.about(fmt::format("{}.{}", planned.path, copy))) {}
 
 void StepCopy::construct() {
-  choose_main_layout();
-  output_ = input();
-  step_ = planned_.make(*this);
-  for (const std::size_t hop : planned_.hops_out) run_.hop_layouts[hop] = &output_;
+  std::vector<Input> silent;
+  std::vector<Input> inputs;
+  for (const std::size_t hop : planned_.hops_in)
+    (run_.hops[hop].is_silent ? silent : inputs).push_back({static_cast<int>(hop)});
+  choose_main_hop();
+  try {
+    for (const std::size_t hop : planned_.hops_in) {
+      if (copy_ == 0) apply_renames(*run_.hops[hop].layout, run_.plan.hops[hop].renames);
+    }
+    find_misfits();
+    output() = input();
+    step_ = planned_.make(*this);
+  } catch (const UserError& error) {
+    const bool lacks_field = dynamic_cast<const MissingField*>(&error) != nullptr;
+    if (run_.only_checking || (!lacks_field && silent.empty())) throw;
+    log_.detailed("No row can pass: {}", error.what());
+    step_ = std::make_unique<Unfit>(error.what(), silent, has_input() ? std::vector<Input>(1) : inputs);
+    is_unfit_ = true;
+    learns_layout_late_ = false;
+  }
+  if (!learns_layout_late_) publish_layouts();
+}
+
+void StepCopy::open() {
+  step_->open();
+  if (learns_layout_late_) publish_layouts();
+}
+
+void StepCopy::publish_layouts() {
+  for (const std::size_t hop : planned_.hops_out) {
+    const auto own = outputs_.find(static_cast<int>(hop));
+    run_.hops[hop] = {own != outputs_.end() ? own->second : output(), is_unfit_};
+  }
   if (!planned_.error_handling) return;
-  rejected_layout_ = rejects_own_rows_ ? output_ : input();
-  add_error_fields(rejected_layout_, *planned_.error_handling, value_options());
-  run_.hop_layouts[planned_.error_handling->hop] = &rejected_layout_;
+  Layout rejected = rejects_own_rows_ ? output() : input();
+  add_error_fields(rejected, *planned_.error_handling, value_options());
+  run_.hops[planned_.error_handling->hop] = {std::move(rejected), is_unfit_};
+}
+
+/// The first of those that are likeliest to bring rows.
+void StepCopy::choose_main_hop() {
+  const auto rank = [&](std::size_t hop) {
+    return std::pair(run_.hops[hop].is_silent, run_.plan.hops[hop].carries_errors);
+  };
+  for (const std::size_t hop : planned_.hops_in) {
+    if (!run_.plan.hops[hop].is_info && (!main_hop_ || rank(hop) < rank(*main_hop_))) main_hop_ = hop;
+  }
 }
 
 /// A hop that does not fit fails the run only when a row comes down it: error hops often meet, and stay empty.
-void StepCopy::choose_main_layout() {
-  std::vector<std::size_t> hops = planned_.hops_in;
-  std::erase_if(hops, [&](std::size_t hop) { return run_.plan.hops[hop].is_info; });
-  std::ranges::stable_partition(hops, [&](std::size_t hop) { return !run_.plan.hops[hop].carries_errors; });
-  if (hops.empty()) return;
-  main_hop_ = hops.front();
-  for (const std::size_t hop : std::span(hops).subspan(1)) {
-    if (const auto found = difference(input(), *run_.hop_layouts[hop], run_.call.safe_mode)) {
-      misfits_[hop] =
-          fmt::format("the rows of '{}' and '{}' cannot be merged: {}", source_of(*main_hop_), source_of(hop), *found);
+void StepCopy::find_misfits() {
+  for (const std::size_t hop : planned_.hops_in) {
+    if (run_.plan.hops[hop].is_info) continue;
+    if (const auto found = layout_difference(input(), *run_.hops[hop].layout, run_.call.safe_mode)) {
+      misfits_[hop] = fmt::format("the rows of '{}' and '{}' cannot be merged: {}",
+                                  run_.plan.hops[*main_hop_].from_name, run_.plan.hops[hop].from_name, *found);
     }
   }
 }
@@ -95,18 +101,45 @@ void StepCopy::only_passes_rows_on() {
   if (planned_.hops_out.empty()) misfits_.clear();
 }
 
-void StepCopy::connect_input(Pipe& pipe) {
-  inputs_[run_.plan.hops[pipe.hop].is_info ? static_cast<int>(pipe.hop) : Input{}.hop].push_back(&pipe);
+std::vector<StepContext::Source> StepCopy::sources() {
+  misfits_.clear();
+  std::vector<Source> found;
+  for (const std::size_t index : planned_.hops_in) {
+    const PlannedHop& hop = run_.plan.hops[index];
+    if (!hop.is_info) found.push_back({hop.from_name, {static_cast<int>(index)}, run_.plan.steps[hop.from].copies});
+  }
+  return found;
+}
+
+Watched StepCopy::watch(std::string_view step, int copy) {
+  for (std::size_t index = 0; index < run_.plan.steps.size(); ++index) {
+    const PlannedStep& other = run_.plan.steps[index];
+    if (other.scope != planned_.scope || meta::name_key(other.node->name) != meta::name_key(step)) continue;
+    if (copy < 0 || copy >= other.copies) throw UserError("the step '{}' has no copy {}", step, copy);
+    run_.is_watched[index] = true;
+    return {index, copy};
+  }
+  throw UserError("the step '{}' is not among those that run", step);
+}
+
+void StepCopy::connect_input(Pipe& pipe, int from_copy) {
+  const auto hop = static_cast<int>(pipe.hop);
+  inputs_[{hop}].push_back(&pipe);
+  inputs_[{hop, from_copy}].push_back(&pipe);
+  if (!run_.plan.hops[pipe.hop].is_info) inputs_[{}].push_back(&pipe);
 }
 
 void StepCopy::connect_output(std::size_t hop, const Outlet::Hand& hand) {
   outlets_[static_cast<int>(hop)].add(hand);
-  if (!run_.plan.hops[hop].carries_errors) outlets_[Target{}.hop].add(hand);
+  if (run_.plan.hops[hop].carries_errors) return;
+  if (!outputs_.contains(static_cast<int>(hop))) outlets_[Target{}.hop].add(hand);
+  feeds_partitions_ |= hand.split != nullptr;
 }
 
 void StepCopy::send(const Batch& batch, Target target) {
   std::size_t times = 1;
-  if (planned_.distributes || target.hop != Target{}.hop) {
+  // As in Kettle, a step that feeds partitions sends each row to every step that follows.
+  if ((planned_.distributes && !feeds_partitions_) || target.hop != Target{}.hop) {
     outlets_[target.hop].deal(run_.exchange, batch);
   } else {
     times = std::max(times, outlets_[target.hop].copy(run_.exchange, batch));
@@ -147,6 +180,7 @@ void StepCopy::fail(const std::exception& error) {
 }
 
 void StepCopy::mark_finished() {
+  duration_ = std::chrono::steady_clock::now() - started_;
   finished_ = true;
   const Counters total = progress().counters;
   const bool busy = total.input + total.output + total.read + total.written + total.updated + total.errors > 0;
@@ -157,31 +191,36 @@ void StepCopy::mark_finished() {
 
 StepProgress StepCopy::progress() const {
   const auto& [input, output, read, written, updated, rejected, errors] = counters_;
-  return {
-      run_.call.name, std::string(name()), copy_, {input, output, read, written, updated, rejected, errors}, finished_};
+  const bool finished = finished_;
+  const auto duration = finished ? duration_ : std::chrono::steady_clock::now() - started_;
+  return {run_.call.scope.definition().name(),
+          planned_.path,
+          copy_,
+          {input, output, read, written, updated, rejected, errors},
+          finished,
+          duration / std::chrono::milliseconds(1)};
 }
 
 const Layout& StepCopy::input(Input input) const {
   static const Layout none;
-  if (input.hop != Input{}.hop) return *run_.hop_layouts[input.hop];
-  return main_hop_ ? *run_.hop_layouts[*main_hop_] : none;
+  if (input.hop != Input{}.hop) return *run_.hops[input.hop].layout;
+  return main_hop_ ? *run_.hops[*main_hop_].layout : none;
 }
 
 Input StepCopy::info(std::string_view step) const {
   for (const std::size_t hop : planned_.hops_in) {
-    if (meta::name_key(source_of(hop)) == meta::name_key(step)) return {static_cast<int>(hop)};
+    if (meta::name_key(run_.plan.hops[hop].from_name) == meta::name_key(step)) return {static_cast<int>(hop)};
   }
   if (step.empty()) throw UserError("no step is chosen to read from");
   throw UserError("no enabled hop comes from the step '{}'", step);
 }
 
 std::optional<Target> StepCopy::target(std::string_view step) const {
-  const auto is_named = [key = meta::name_key(step)](const meta::Node& node) {
-    return meta::name_key(node.name) == key;
-  };
-  if (step.empty() || std::ranges::none_of(run_.call.document.nodes(), is_named)) return std::nullopt;
+  const auto is_named = [key = meta::name_key(step)](std::string_view name) { return meta::name_key(name) == key; };
+  if (step.empty() || std::ranges::none_of(scope().definition().document.nodes(), is_named, &meta::Node::name))
+    return std::nullopt;
   for (const std::size_t hop : planned_.hops_out) {
-    if (is_named(*run_.plan.steps[run_.plan.hops[hop].to].node)) return Target{static_cast<int>(hop)};
+    if (is_named(run_.plan.hops[hop].to_name)) return Target{static_cast<int>(hop)};
   }
   throw UserError("no enabled hop goes to the step '{}'", step);
 }
@@ -197,6 +236,10 @@ std::string StepCopy::expand(std::string_view text) const {
     own.set("Internal.Step.CopyNr", std::to_string(copy_));
     own.set("Internal.Step.Unique.Number", std::to_string(copy_));
     own.set("Internal.Step.Unique.Count", std::to_string(copies()));
+    if (!partition().empty()) {
+      own.set("Internal.Step.Partition.ID", partition());
+      own.set("Internal.Step.Partition.Number", std::to_string(copy_));
+    }
     expanded = own.expand(text);
   }
   const bool unset = expanded.find("${") != std::string::npos || expanded.find("%%") != std::string::npos;
@@ -209,9 +252,22 @@ void StepCopy::add_result_file(const Location& file) {
   if (run_.result_files.insert(file.url()).second) run_.result.files.push_back(file.url());
 }
 
+void StepCopy::add_result_rows(const Layout& layout, const Batch& rows) {
+  // A copy lets go of the buffers that the rows share with others.
+  BatchBuilder copy(layout);
+  copy.append(rows, 0, rows.rows);
+  const std::lock_guard lock(run_.mutex);
+  ResultRows& result = run_.result.rows;
+  if (result.batches.empty()) result.layout = layout;
+  if (const auto found = layout_difference(result.layout, layout, false)) {
+    throw UserError("the result has rows of another kind already: {}", *found);
+  }
+  if (rows.rows > 0) result.batches.push_back(copy.finish());
+}
+
 void StepCopy::stop_run(Stop how) {
   if (how == Stop::at_once) {
-    run_.exchange.stop();
+    run_.stop();
   } else {
     run_.sources_stopped = true;
     run_.exchange.end_sleeps();
@@ -221,7 +277,7 @@ void StepCopy::stop_run(Stop how) {
 std::shared_ptr<void> StepCopy::find_shared(const std::string& key,
                                             const std::function<std::shared_ptr<void>()>& make) {
   const std::lock_guard lock(run_.mutex);
-  std::shared_ptr<void>& state = run_.shared[key];
+  std::shared_ptr<void>& state = run_.shared[{planned_.scope, key}];
   if (!state) state = make();
   return state;
 }

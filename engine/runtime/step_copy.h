@@ -13,6 +13,8 @@
 
 namespace samovar::engine {
 
+class Lane;
+
 /// Thrown, when only checking, by a step that needs a variable which is not set.
 struct Unjudged {};
 
@@ -21,8 +23,10 @@ class StepCopy final : public StepContext {
  public:
   StepCopy(RunState& run, const PlannedStep& planned, int copy);
 
-  /// Makes the step, once all that feed it are made. Throws what its constructor throws.
+  /// Makes the step, once the layouts of its hops in are known. These two throw what the step throws.
   void construct();
+  void open();
+  bool learns_layout_late() const { return learns_layout_late_; }
   /// Undoes what the step left unfinished.
   void destroy() { step_.reset(); }
   Step& step() const { return *step_; }
@@ -30,9 +34,11 @@ class StepCopy final : public StepContext {
   BatchStep* batch_step() const { return dynamic_cast<BatchStep*>(step_.get()); }
   const PlannedStep& planned() const { return planned_; }
 
-  void connect_input(Pipe& pipe);
+  Lane* lane = nullptr;
+
+  void connect_input(Pipe& pipe, int from_copy);
   void connect_output(std::size_t hop, const Outlet::Hand& hand);
-  std::span<Pipe* const> pipes(Input input) { return inputs_[input.hop]; }
+  std::span<Pipe* const> pipes(Input input) { return inputs_[input]; }
   /// By hop: why its rows cannot join the main input.
   const std::map<std::size_t, std::string>& misfits() const { return misfits_; }
 
@@ -59,46 +65,61 @@ class StepCopy final : public StepContext {
 
   bool has_input() const override { return main_hop_.has_value(); }
   const Layout& input(Input input = {}) const override;
-  Layout& output() override { return output_; }
+  std::vector<Source> sources() override;
+  Watched watch(std::string_view step, int copy) override;
+  Layout& output(Target target = {}) override { return outputs_[target.hop]; }
+  void learns_layout_when_opened() override { learns_layout_late_ = true; }
   void rejects_own_rows() override { rejects_own_rows_ = true; }
   void only_passes_rows_on() override;
   bool has_error_hop() const override { return planned_.error_handling.has_value(); }
   Input info(std::string_view step) const override;
   std::optional<Target> target(std::string_view step) const override;
   std::string expand(std::string_view text) const override;
-  const Variables& variables() const override { return run_.call.variables; }
+  const Variables& variables() const override { return scope().variables(); }
+  Scope& scope() const override { return *planned_.scope; }
   const ValueOptions& value_options() const override { return run_.value_options; }
   std::string_view name() const override { return planned_.node->name; }
   int copy() const override { return copy_; }
   int copies() const override { return planned_.copies; }
+  std::string_view partition() const override {
+    return planned_.partitioning.ids.empty() ? std::string_view() : planned_.partitioning.ids[copy_];
+  }
   std::size_t batch_rows() const override { return run_.session.tuning().batch_rows; }
   const Log& log() const override { return log_; }
   BasicCounters<std::atomic<std::int64_t>>& counters() override { return counters_; }
   Session& session() const override { return run_.session; }
   void add_result_file(const Location& file) override;
+  const Result& previous_result() const override { return run_.call.previous; }
+  void add_result_rows(const Layout& layout, const Batch& rows) override;
   void stop_run(Stop how) override;
+  std::stop_token stop_token() const override { return run_.stopping.get_token(); }
 
  private:
   std::shared_ptr<void> find_shared(const std::string& key,
                                     const std::function<std::shared_ptr<void>()>& make) override;
-  void choose_main_layout();
-  std::string_view source_of(std::size_t hop) const { return run_.plan.steps[run_.plan.hops[hop].from].node->name; }
+  void choose_main_hop();
+  void find_misfits();
+  void publish_layouts();
 
   RunState& run_;
   const PlannedStep& planned_;
   int copy_;
   Log log_;
   BasicCounters<std::atomic<std::int64_t>> counters_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::duration duration_{};
   std::atomic<bool> finished_ = false;
 
   std::optional<std::size_t> main_hop_;  ///< The hop whose layout the main input has.
   std::map<std::size_t, std::string> misfits_;
-  Layout output_;
-  Layout rejected_layout_;
+  std::map<int, Layout> outputs_;  ///< By Target::hop.
+  bool learns_layout_late_ = false;
   bool rejects_own_rows_ = false;
-  std::map<int, std::vector<Pipe*>> inputs_;  ///< By Input::hop.
-  std::map<int, Outlet> outlets_;             ///< By Target::hop.
-  std::unique_ptr<Step> step_;                ///< Last, since it uses the rest until it is gone.
+  bool is_unfit_ = false;
+  bool feeds_partitions_ = false;
+  std::map<Input, std::vector<Pipe*>> inputs_;
+  std::map<int, Outlet> outlets_;  ///< By Target::hop.
+  std::unique_ptr<Step> step_;     ///< Last, since it uses the rest until it is gone.
 };
 
 }  // namespace samovar::engine

@@ -4,31 +4,39 @@
 #include <deque>
 #include <thread>
 
-#include "engine/runtime/lane.h"
+#include "engine/runtime/wiring.h"
 
 namespace samovar::engine {
 namespace {
 
 class Run {
  public:
-  Run(Session& session, const TransformationCall& call) : state_(session, call), copies_(plan().steps.size()) {}
+  Run(Session& session, const Call& call, bool only_checking) : state_(session, call, only_checking) {}
   ~Run() {
     for (StepCopy& step : steps_) step.destroy();
   }
 
-  Result execute() {
-    const Log log = state_.call.log.about(state_.call.name);
+  Result execute(const Log& log) {
+    const Definition& definition = state_.call.scope.definition();
     for (const Problem& problem : plan().problems) {
-      log.error("{}:{}: {}{}", state_.call.document.source(), problem.line,
+      log.error("{}:{}: {}{}", definition.document.source(), problem.line,
                 problem.node.empty() ? "" : fmt::format("step '{}': ", problem.node), problem.message);
     }
+    if (plan().lacks_types) log.error("Can't run transformation due to plugin missing");
     if (!plan().problems.empty()) return {.success = false, .errors = 1, .started = false};
 
-    log.basic("Dispatching started for transformation [{}]", state_.call.name);
+    log.basic("Dispatching started for transformation [{}]", definition.name());
+    for (const std::string& file : state_.call.previous.files) state_.result_files.insert(file);
     const std::stop_callback on_stop(state_.call.stop, [&] { state_.give_up(); });
-    if (construct_steps() && open_steps()) {
-      form_lanes();
-      run_lanes();
+    try {
+      prepare_steps();
+      run_lanes(wire(state_));
+      for (StepCopy& step : steps_) {
+        state_.exchange.throw_if_stopped();
+        step.guard([&] { step.step().conclude(); });
+      }
+    } catch (const Stopped&) {
+      log.detailed("The transformation was stopped");
     }
     Result result = std::move(state_.result);
     result.steps = progress();
@@ -39,21 +47,18 @@ class Run {
   }
 
   std::vector<Problem> check() {
-    state_.only_checking = true;
     std::vector<Problem> problems = plan().problems;
     for (const std::size_t index : plan().order) {
       const PlannedStep& planned = plan().steps[index];
-      const auto is_known = [&](std::size_t hop) { return state_.hop_layouts[hop] != nullptr; };
-      if (!planned.make || !std::ranges::all_of(planned.hops_in, is_known)) continue;
-      const auto report = [&](std::string message) {
-        problems.push_back({std::string(planned.node->name), planned.node->element->line, std::move(message)});
-      };
+      if (!planned.make || !knows_inputs_of(planned)) continue;
       try {
         StepCopy& step = steps_.emplace_back(state_, planned, 0);
         step.construct();
-        for (const auto& [hop, misfit] : step.misfits()) report(misfit);
+        for (const auto& [hop, misfit] : step.misfits()) problems.push_back({planned.path, planned.line, misfit});
       } catch (const UserError& error) {
-        report(error.what());
+        // No row ever reaches a stray step.
+        const bool is_stray = planned.hops_in.empty() && dynamic_cast<const MissingField*>(&error) != nullptr;
+        if (!is_stray) problems.push_back({planned.path, planned.line, error.what()});
       } catch (const Unjudged&) {
         continue;
       }
@@ -64,134 +69,90 @@ class Run {
  private:
   const Plan& plan() const { return state_.plan; }
 
-  bool construct_steps() {
-    for (const std::size_t index : plan().order) {
-      for (int copy = 0; copy < plan().steps[index].copies; ++copy) {
-        StepCopy& step = steps_.emplace_back(state_, plan().steps[index], copy);
-        copies_[index].push_back({&step});
+  bool knows_inputs_of(const PlannedStep& step) const {
+    return std::ranges::all_of(step.hops_in, [&](std::size_t hop) { return state_.hops[hop].layout.has_value(); });
+  }
+
+  /// In rounds, since some steps learn their layouts only when opened. Within a round every step is made before any is
+  /// opened, and those that learn are opened last, when whatever prepares their source has run.
+  void prepare_steps() {
+    for (std::size_t opened = 0;; opened = steps_.size()) {
+      for (const std::size_t index : plan().order) {
+        if (state_.copies[index].empty() && knows_inputs_of(plan().steps[index])) construct(index);
+      }
+      if (opened == steps_.size()) return;
+      for (const bool late : {false, true}) {
+        for (std::size_t step = opened; step < steps_.size(); ++step) {
+          if (steps_[step].learns_layout_late() == late) open(steps_[step]);
+        }
+      }
+    }
+  }
+
+  void construct(std::size_t index) {
+    for (int copy = 0; copy < plan().steps[index].copies; ++copy) {
+      StepCopy& step = steps_.emplace_back(state_, plan().steps[index], copy);
+      state_.copies[index].push_back(&step);
+      step.guard([&] {
         try {
           step.construct();
-        } catch (const std::exception& error) {
-          step.fail(error);
-          state_.result.started = dynamic_cast<const CannotStart*>(&error) == nullptr;
-          return false;
+        } catch (const CannotStart&) {
+          state_.result.started = false;
+          throw;
         }
-      }
-    }
-    return true;
-  }
-
-  bool open_steps() {
-    for (StepCopy& step : steps_) {
-      if (state_.given_up) break;
-      try {
-        step.step().open();
-      } catch (const std::exception& error) {
-        step.fail(error);
-        state_.result.started = false;
-      }
-    }
-    return !state_.given_up;
-  }
-
-  void form_lanes() {
-    std::vector<bool> fused(plan().hops.size());
-    for (const std::size_t index : plan().order) {
-      const std::optional<std::size_t> hop = fusable_hop_into(index);
-      for (Placed& placed : copies_[index]) {
-        Lane* before = hop ? copies_[plan().hops[*hop].from][placed.step->copy()].lane : nullptr;
-        if (before != nullptr && before->can_fuse(*placed.step)) {
-          before->fuse(*placed.step);
-          fused[*hop] = true;
-          placed.lane = before;
-        } else {
-          placed.lane = &lanes_.emplace_back(state_, *placed.step);
-        }
-      }
-    }
-    for (std::size_t hop = 0; hop < plan().hops.size(); ++hop) {
-      if (!fused[hop]) lay_pipes(hop);
+      });
     }
   }
 
-  /// The step's only main input, if that connects copy to copy.
-  std::optional<std::size_t> fusable_hop_into(std::size_t step) const {
-    std::vector<std::size_t> main = plan().steps[step].hops_in;
-    std::erase_if(main, [&](std::size_t hop) { return plan().hops[hop].is_info; });
-    if (main.size() != 1) return std::nullopt;
-    const PlannedHop& hop = plan().hops[main.front()];
-    if (hop.carries_errors || copies_[hop.from].size() != copies_[step].size()) return std::nullopt;
-    return main.front();
+  void open(StepCopy& step) {
+    state_.exchange.throw_if_stopped();
+    state_.result.started = false;
+    step.guard([&] { step.open(); });
+    state_.result.started = true;
   }
 
-  void lay_pipes(std::size_t hop) {
-    const std::vector<Placed>& writers = copies_[plan().hops[hop].from];
-    const std::vector<Placed>& readers = copies_[plan().hops[hop].to];
-    // Each copy of a lookup needs the whole table, whichever rows of the main input it is dealt.
-    const bool to_every_copy = plan().hops[hop].is_info && readers.front().step->has_input();
-    const bool copy_to_copy = writers.size() == readers.size() && !to_every_copy;
-    for (const Placed& writer : writers) {
-      Outlet::Hand hand;
-      for (const Placed& reader : readers) {
-        if (copy_to_copy && reader.step->copy() != writer.step->copy()) continue;
-        Pipe& pipe = state_.exchange.add_pipe();
-        pipe.hop = hop;
-        pipe.layout = state_.hop_layouts[hop];
-        pipe.writer = &writer.lane->party();
-        pipe.reader = &reader.lane->party();
-        reader.step->connect_input(pipe);
-        hand.push_back(&pipe);
-        if (!to_every_copy || &reader == &readers.back()) writer.step->connect_output(hop, std::exchange(hand, {}));
-      }
-    }
-  }
-
-  void run_lanes() {
-    if (lanes_.empty()) return;
+  void run_lanes(std::deque<Lane> lanes) {
+    if (lanes.empty()) return;
     const ProgressBoard::Listing listing(state_.session.progress(), [&] { return progress(); });
     std::vector<std::jthread> threads;
     try {
-      for (std::size_t lane = 1; lane < lanes_.size(); ++lane)
-        threads.emplace_back([this, lane] { lanes_[lane].run(); });
+      for (std::size_t lane = 1; lane < lanes.size(); ++lane)
+        threads.emplace_back([&lanes, lane] { lanes[lane].run(); });
     } catch (const std::system_error& error) {
-      steps_.front().fail(UserError("cannot start {} threads: {}", lanes_.size(), error.what()));
+      steps_.front().fail(UserError("cannot start {} threads: {}", lanes.size(), error.what()));
     }
-    lanes_.front().run();
+    lanes.front().run();
   }
 
   std::vector<StepProgress> progress() const {
     std::vector<StepProgress> all;
+    all.reserve(steps_.size());
     for (const StepCopy& step : steps_) all.push_back(step.progress());
     return all;
   }
 
-  struct Placed {
-    StepCopy* step = nullptr;
-    Lane* lane = nullptr;
-  };
-
   RunState state_;
   std::deque<StepCopy> steps_;
-  std::vector<std::vector<Placed>> copies_;  ///< By planned step.
-  std::deque<Lane> lanes_;
 };
 
 }  // namespace
 
-Result run_transformation(Session& session, const TransformationCall& call) {
+Result run_transformation(Session& session, const Call& call) {
+  const Log log = call.log.about(call.scope.definition().name());
+  Result result{.success = false, .errors = 1, .started = false};
   try {
-    return Run(session, call).execute();
+    result = Run(session, call, false).execute(log);
   } catch (const std::exception& error) {
-    call.log.about(call.name).error("{}", error.what());
-    return {.success = false, .errors = 1, .started = false};
+    log.error("{}", error.what());
   }
+  if (result.rows.batches.empty()) result.rows = call.previous.rows;
+  result.files.insert(result.files.begin(), call.previous.files.begin(), call.previous.files.end());
+  return result;
 }
 
-std::vector<Problem> check_transformation(const meta::Document& document, const Variables& variables) {
-  Session session(Tuning{});
-  Variables own(variables);
+std::vector<Problem> check_transformation(Session& session, Scope& scope) {
   try {
-    return Run(session, {document, std::string(document.name()), own}).check();
+    return Run(session, Call{scope}, true).check();
   } catch (const UserError& error) {
     return {{.message = error.what()}};
   }

@@ -14,7 +14,9 @@ std::string OutputNameSettings::stamp(const StepContext& context) const {
     const Converter to_text = Converter::to_text({.type = Type::date, .mask = mask}, context.value_options());
     text = to_text(share(std::move(now)))->values<std::string_view>().front();
   }
-  return adds_copy ? fmt::format("{}_{}", text, context.copy()) : text;
+  if (adds_copy) text += fmt::format("_{}", context.copy());
+  if (adds_partition && !context.partition().empty()) text += fmt::format("_{}", context.partition());
+  return text;
 }
 
 std::string OutputNameSettings::ending(const StepContext& context) const {

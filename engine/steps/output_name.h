@@ -16,6 +16,7 @@ struct OutputNameSettings {
   bool uses_time_format = false;
   std::string time_format;
   bool adds_copy = false;
+  bool adds_partition = false;
 
   void declare(meta::Form& form) {
     form.text(name, {"file/name", "File", meta::Role::file_written});
@@ -25,9 +26,10 @@ struct OutputNameSettings {
     form.flag(uses_time_format, {"file/SpecifyFormat", "Add the date and time in a given format"});
     form.text(time_format, {"file/date_time_format", "Format of the date and time"});
     form.flag(adds_copy, {"file/split", "Add the step's copy number to the name"});
+    form.flag(adds_partition, {"file/haspartno", "Add the partition's id to the name"});
   }
 
-  /// What follows the name: the present date and time, and the copy number, as far as they are asked for.
+  /// What follows the name: the present date and time, the copy number and the partition, as far as they are asked for.
   std::string stamp(const StepContext& context) const;
   /// With its dot, if there is one.
   std::string ending(const StepContext& context) const;

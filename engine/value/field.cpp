@@ -1,6 +1,5 @@
 #include "engine/value/field.h"
 
-#include "meta/error.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -24,7 +23,7 @@ std::size_t Layout::require(std::string_view name) const {
   if (const auto index = find(name)) return *index;
   std::string names;
   for (const Field& field : fields_) names += (names.empty() ? "" : ", ") + field.name;
-  throw UserError("there is no field '{}' (the rows have {})", name, names.empty() ? "no fields" : names);
+  throw MissingField("there is no field '{}' (the rows have {})", name, names.empty() ? "no fields" : names);
 }
 
 }  // namespace samovar::engine

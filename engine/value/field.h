@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/value/type.h"
+#include "meta/error.h"
 
 namespace samovar::engine {
 
@@ -36,6 +37,12 @@ struct Field {
   bool lazy = false;          ///< Written as it was read, where its column has a spelling for the row.
 };
 
+/// A step names a field that its rows do not have.
+class MissingField : public UserError {
+ public:
+  using UserError::UserError;
+};
+
 /// The fields of a stream of rows, in order.
 class Layout {
  public:
@@ -48,7 +55,7 @@ class Layout {
 
   /// The first field with this name in any letter case.
   std::optional<std::size_t> find(std::string_view name) const;
-  /// The same, but throws a UserError that lists the fields there are.
+  /// The same, but throws a MissingField that lists the fields there are.
   std::size_t require(std::string_view name) const;
 
   std::size_t size() const { return fields_.size(); }

@@ -1,5 +1,6 @@
+#include "engine/runtime/transformation.h"
+
 #include "engine/jobs/calling_entry.h"
-#include "engine/jobs/job.h"
 
 namespace samovar::engine {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/catalogs/whole_file.h"
+#include "engine/files/whole_file.h"
 #include "engine/jobs/entry.h"
 #include "meta/properties.h"
 

@@ -21,5 +21,12 @@ const StepRegistration<Dummy, Settings> registration({
     .summary = "Passes rows on unchanged.",
 });
 
+const StepRegistration<Dummy, Settings> mapping_output({
+    .id = "MappingOutput",
+    .label = "Mapping output specification",
+    .category = "Mapping",
+    .summary = "Where rows leave a sub-transformation for its caller.",
+});
+
 }  // namespace
 }  // namespace samovar::engine

@@ -164,9 +164,9 @@ class Files {
     Location location = compression == Compression::zip ? Location::parse(stem + ".zip") : plain;
     if (compression == Compression::gzip) location.path += ".gz";
 
-    File file{std::make_unique<OutputFile>(location,
-                                           OutputFile::Options{settings_.appends, settings_.creates_folder, compression,
-                                                               plain.path.substr(plain.path.rfind('/') + 1)})};
+    File file{std::make_unique<OutputFile>(
+        location, OutputFile::Options{settings_.appends, settings_.creates_folder, compression})};
+    if (compression == Compression::zip) file.output->begin_member(plain.path.substr(plain.path.rfind('/') + 1));
     file.was_there = file.output->existed();
     if (!meta::Recoder::is_utf8(encoding_)) file.recoder = std::make_unique<meta::Recoder>("UTF-8", encoding_);
     if (file.output->replaces()) claim(location.path);

@@ -27,8 +27,7 @@ class Constant final : public BatchStep {
       constants_.add(as_read, text, constant.is_empty_string, options);
 
       // The format is only for reading, and the length pads no number.
-      context.output().add({constant.name, constant.type, constant.length, constant.precision,
-                            is_numeric(constant.type) ? options.default_mask(constant.type) : ""});
+      context.output().add(options.new_field(constant.name, constant.type, constant.length, constant.precision));
     }
   }
 

@@ -155,7 +155,7 @@ class SelectValues final : public BatchStep {
         if (!changed.rename.empty()) field.name = changed.rename;
         conversions_.emplace_back(index, Converter(from, field, options));
         if (resets_format) {
-          field = {.name = field.name, .type = type, .mask = is_numeric(type) ? options.default_mask(type) : ""};
+          field = options.new_field(field.name, type);
           changed.apply_format_to(field);
         }
       }

@@ -73,8 +73,7 @@ class Sequence final : public StreamStep {
     if (counter_->range != range) {
       throw CannotStart("another step uses the counter '{}' with a different start, increment or maximum", name);
     }
-    context.output().add(
-        {.name = settings.field, .type = Type::integer, .mask = context.value_options().default_mask(Type::integer)});
+    context.output().add(context.value_options().new_field(settings.field, Type::integer));
   }
 
   void run(Streams& streams) override {
