@@ -34,7 +34,9 @@ store::Caller authenticate(const Services& services, const Exchange& exchange) {
   if (!meta::equal_ignoring_ascii_case(header.substr(0, scheme.size()), scheme)) {
     throw Refusal(Reason::unauthenticated, "log in, and send the token as 'Authorization: Bearer TOKEN'");
   }
-  return services.accounts.authenticate(meta::trimmed(std::string_view(header).substr(scheme.size())));
+  store::Caller caller = services.accounts.authenticate(meta::trimmed(std::string_view(header).substr(scheme.size())));
+  caller.address = exchange.client_address();
+  return caller;
 }
 
 void run_route(const Services& services, Exchange& exchange) {

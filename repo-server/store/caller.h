@@ -13,6 +13,7 @@ struct Caller {
   auth::Access access;
   std::string token_id;
   Revision head = 0;
+  std::string address;  ///< The client's, for the audit trail.
 };
 
 }  // namespace samovar::store
