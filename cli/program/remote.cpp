@@ -2,6 +2,7 @@
 
 #include "cli/program/table.h"
 #include "cli/terminal.h"
+#include "meta/release_name.h"
 #include "meta/text.h"
 
 namespace samovar::cli {
@@ -32,7 +33,8 @@ std::string read_password(std::string_view prompt) {
 Place::Place(std::string_view text) {
   if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
     revision = meta::parse_integer<std::int64_t>(text.substr(at + 1));
-    if (revision || at + 1 == text.size()) text = text.substr(0, at);
+    if (!revision && meta::is_release_name(text.substr(at + 1))) tag = text.substr(at + 1);
+    if (revision || !tag.empty() || at + 1 == text.size()) text = text.substr(0, at);
   }
   path = meta::Path(text);
 }
@@ -40,6 +42,7 @@ Place::Place(std::string_view text) {
 Client::Query Place::query(const Arguments& arguments) const {
   Client::Query query{{"path", path.text()}};
   if (revision) query["revision"] = std::to_string(*revision);
+  if (!tag.empty()) query["revision"] = tag;
   if (arguments.has(secrets_option.name)) query["secrets"] = "true";
   return query;
 }

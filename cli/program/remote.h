@@ -28,7 +28,9 @@ struct Place {
   Client::Query query(const Arguments& arguments) const;
 
   meta::Path path;
+  /// At most one of these is set. The server resolves a tag: pass query() on, and take the revision from its reply.
   std::optional<std::int64_t> revision;
+  std::string tag;
 };
 
 Json change(std::string_view action, const meta::Path& path);

@@ -34,8 +34,9 @@ std::string select_listing(std::string_view condition) {
 }  // namespace
 
 Version Version::from(const Row& row) {
-  return {row.integer(0), row.integer(1), row.integer(2), row.integer(3),  row.text(4),  row.text(5),    row.text(6),
-          row.text(7),    row.integer(8), row.integer(9), row.integer(10), row.text(11), row.integer(12)};
+  return {row.integer(0),  row.integer(1), row.integer(2),  row.integer(3), row.text(4),
+          row.text(5),     row.text(6),    row.text(7),     row.integer(8), row.integer(9),
+          row.integer(10), row.text(11),   row.integer(12), row.integer(13)};
 }
 
 std::optional<Version> find_version(Connection& sql, const meta::Path& path, Revision revision) {

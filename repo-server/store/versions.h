@@ -18,8 +18,8 @@ struct Version {
   /// What a query must select, from `sv_version v` and `sv_revision r`, to be read here.
   static constexpr std::string_view columns =
       "v.id, v.artifact_id, v.number, v.revision, v.action, v.kind, v.path, v.moved_from, v.blob_id, v.size, "
-      "v.secrets_id, r.author, r.committed_at";
-  static constexpr std::size_t column_count = 13;
+      "v.secrets_id, r.author, r.committed_at, v.bindings_id";
+  static constexpr std::size_t column_count = 14;
   static Version from(const Row& row);
 
   bool is_directory() const { return kind == directory_kind; }
@@ -37,6 +37,7 @@ struct Version {
   Id secrets = 0;
   std::string author;
   std::int64_t time = 0;  ///< Seconds since 1970.
+  Id bindings = 0;
 };
 
 std::optional<Version> find_version(Connection& sql, const meta::Path& path, Revision revision);

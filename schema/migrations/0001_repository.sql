@@ -51,6 +51,7 @@ create table sv_version (
   blob_id bigint,
   size bigint not null,
   secrets_id bigint,
+  bindings_id bigint,
   unique (place_id, until_revision),
   unique (artifact_id, revision)
 ) {options};
