@@ -208,6 +208,212 @@ paths:
                     description: This `id` was committed before. `revision` and `changes` are those of that commit.
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/deleted:
+    get:
+      summary: What was at or below a path, and is deleted. Needs `read`
+      description: Each entry's `revision` deleted it, so a `restore` from the one before brings it back.
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200":
+          description: By path, the latest deletion first
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/locks:
+    get:
+      summary: The locks at, below or above a path, as far as the caller may read
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200":
+          description: By path
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {locks: {type: array, items: {$ref: "#/components/schemas/Lock"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Lock an artifact, or a directory with all below it. Needs `read` and `write`
+      description: Gets 409 if another user has a lock at, below or above it. Locking again changes the note.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [path]
+              properties: {path: {type: string}, note: {type: string}}
+      responses:
+        "200":
+          description: Locked
+          content: {application/json: {schema: {$ref: "#/components/schemas/Lock"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/unlock:
+    post:
+      summary: Give up a lock. Another user's needs `break`, and `admin` on the path
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [path]
+              properties: {path: {type: string}, break: {type: boolean}}
+      responses:
+        "200":
+          description: The lock that is gone
+          content: {application/json: {schema: {$ref: "#/components/schemas/Lock"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tags:
+    get:
+      summary: The tags at, below or above a path, as far as the caller may read
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200":
+          description: The latest move of each, by directory and name
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {tags: {type: array, items: {$ref: "#/components/schemas/TagMove"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tags/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: The moves of the tag on the directory `path`. Needs `read`
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {moves: {type: array, items: {$ref: "#/components/schemas/TagMove"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Move a tag
+      description: Needs `read` and `write` on the directory, and `admin` there if an environment follows the tag.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [action, path]
+              properties:
+                action:
+                  type: string
+                  enum: [set, rollback, remove]
+                  description: "`rollback` undoes the latest `set` that has not been undone."
+                path: {type: string, description: The directory.}
+                revision: {type: integer, description: "For `set`. The newest if absent."}
+                message: {type: string}
+      responses:
+        "200":
+          description: The move; or the one before, if the tag was there already
+          content: {application/json: {schema: {$ref: "#/components/schemas/TagMove"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/environments:
+    get:
+      summary: The environments whose directories the caller may read
+      responses:
+        "200":
+          description: By name
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {environments: {type: array, items: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/environments/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: One environment. Needs `read` on its directory
+      responses:
+        "200":
+          description: Found
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Add an environment. Needs `admin` on `/`
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/EnvironmentChange"}}}}
+      responses:
+        "200":
+          description: Added
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      summary: Change an environment. Needs `admin` on its directory
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/EnvironmentChange"}}}}
+      responses:
+        "200":
+          description: As it is now
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove an environment. Needs `admin` on its directory
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/run/start:
+    get:
+      summary: Fix what a run will read
+      description: |
+        If `path` is a transformation or job, all that it calls by a fixed name is checked as `/run/content` would
+        check it, so that a run which would be refused does not begin. Needs `read` on `path`, and `secrets` on the
+        environment's directory if the environment has passwords.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - name: revision
+          in: query
+          schema: {type: string}
+          description: A number or a tag. If absent, the tag that the environment follows, or else the newest.
+        - {name: environment, in: query, schema: {type: string}}
+        - {name: look, in: query, schema: {type: boolean}, description: "Nothing will run: no checks, no variables."}
+      responses:
+        "200":
+          description: What to pass to `/run/content`, and to record
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revision: {type: integer}
+                  tag: {type: string, description: Absent unless a tag gave the revision.}
+                  connections: {type: integer, description: "The newest revision, from which shared connections come."}
+                  environment: {type: string}
+                  environment_version: {type: integer}
+                  environment_id: {type: integer, description: Names this version of the environment.}
+                  variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/run/content:
+    get:
+      summary: An artifact as a run needs it
+      description: |
+        As `/content` with `secrets`, but each `<connection>` of a transformation or job is the one that the run is to
+        use: see [connections.md](connections.md). Lines keep their numbers. Needs `secrets` on each shared connection
+        that the document uses, and on the document if it has passwords of its own. A connection that is deleted, or
+        that the environment neither overrides nor allows, gets 422.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - {name: revision, in: query, schema: {type: integer}}
+        - {name: connections, in: query, schema: {type: integer}}
+        - {name: environment_id, in: query, schema: {type: integer}}
+      responses:
+        "200":
+          description: The file, with the header `Samovar-Path`
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/users:
     get:
       summary: List the users. Needs `admin`
@@ -304,8 +510,10 @@ components:
     revision:
       name: revision
       in: query
-      schema: {type: integer}
-      description: The newest if absent. One that does not exist gets 400.
+      schema: {type: string}
+      description: |
+        A number, or the nearest tag of that name at or above `path`. The newest if absent. One that does not exist
+        gets 400.
     secrets:
       name: secrets
       in: query
@@ -354,8 +562,9 @@ components:
         code:
           type: string
           description: |
-            Faults: `malformed`, `collision`, `stale`, `missing`, `not_empty`, `placeholder`.
-            Warnings: `missing_callee`, `unknown_type`.
+            Faults: `malformed`, `collision`, `stale`, `missing`, `not_empty`, `placeholder`, `connection_differs`,
+            `locked`, and `dangling`, which `force` makes a warning.
+            Warnings: `missing_callee`, `unknown_type`, `variable_call`, `connection`.
         message: {type: string, description: "Complete by itself: it names the file, and the line if there is one."}
 
     Kind:
@@ -388,6 +597,18 @@ components:
         skip_invalid:
           type: boolean
           description: Leave out each `put` or `mkdir` with a fault other than `stale`, and list it in `skipped`.
+        force: {type: boolean, description: Commit even if a call or a bound connection is left dangling.}
+        connections:
+          type: string
+          enum: [shared, own, update]
+          description: |
+            For an embedded connection that differs from the shared one of its name: use the shared one, keep the
+            file's own, or write the copy into the shared one. See [connections.md](connections.md).
+        kettle_repository:
+          type: string
+          description: |
+            The directory into which this commit puts the root of a Kettle repository. The connections that it puts
+            there are bound by name, and differences are only warnings.
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
 
     Change:
@@ -398,7 +619,7 @@ components:
         |---|---|
         | `put` | Adds the artifact, or makes its next version. The same content makes no version. |
         | `mkdir` | Adds the directory, unless it is there. |
-        | `move` | Moves the artifact or directory to the full path `to`, which must be free. |
+        | `move` | Moves the artifact or directory to the full path `to`, which must be free. Calls to and from what moves are rewritten, except in files that this commit puts or restores. |
         | `delete` | Deletes the artifact or directory. One that holds anything needs `recursive`. |
         | `restore` | Brings back what was at `path` in `revision`. An artifact that has moved since is restored where it now is. For a directory, everything that it held is restored, and what was added since stays. |
 
@@ -426,6 +647,64 @@ components:
         kind: {$ref: "#/components/schemas/Kind"}
         version: {type: integer}
         from: {type: string, description: "The path before, if this commit moved it."}
+
+    Lock:
+      type: object
+      properties:
+        path: {type: string}
+        owner: {type: string}
+        note: {type: string}
+        time: {type: string, format: date-time}
+
+    TagMove:
+      type: object
+      properties:
+        name: {type: string}
+        path: {type: string}
+        action: {type: string, enum: [set, rolled back, removed]}
+        revision: {type: integer}
+        author: {type: string}
+        time: {type: string, format: date-time}
+        message: {type: string}
+
+    Variable:
+      type: object
+      properties:
+        name: {type: string}
+        value: {type: string, description: Only a run is given that of a password.}
+
+    ConnectionRule:
+      type: object
+      required: [path]
+      properties:
+        path: {type: string, description: "A shared connection; a directory, for all below it; or a document, with `name`."}
+        name: {type: string, description: Of the document's own connection.}
+        with: {type: string, description: The shared connection that overrides it. Without one it is allowed as it is.}
+
+    Environment:
+      type: object
+      properties:
+        name: {type: string}
+        version: {type: integer}
+        directory: {type: string}
+        tag: {type: string, description: Empty if it follows none.}
+        author: {type: string}
+        time: {type: string, format: date-time}
+        variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        connections:
+          type: array
+          description: Leaves out a rule that names something that the caller cannot read.
+          items: {$ref: "#/components/schemas/ConnectionRule"}
+
+    EnvironmentChange:
+      type: object
+      properties:
+        directory: {type: string, description: "Only when it is added. It runs what is below this, by default `/`."}
+        tag: {type: string, description: "To follow, or empty for none."}
+        set: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        unset: {type: array, items: {type: string}}
+        connections: {type: array, items: {$ref: "#/components/schemas/ConnectionRule"}}
+        forget: {type: array, items: {$ref: "#/components/schemas/ConnectionRule"}}
 
     Rights:
       type: array
