@@ -29,6 +29,15 @@ std::size_t Descriptor::read(char* buffer, std::size_t size) const {
   return count;
 }
 
+std::size_t Descriptor::read_at(std::size_t offset, char* buffer, std::size_t size) const {
+  std::size_t done = 0;
+  for (ssize_t count = 1; done < size && count > 0; done += count) {
+    count = TEMP_FAILURE_RETRY(pread(number_, buffer + done, size - done, static_cast<off_t>(offset + done)));
+    if (count < 0) fail("read");
+  }
+  return done;
+}
+
 void Descriptor::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(::write(number_, bytes.data(), bytes.size()));

@@ -21,6 +21,8 @@ class Descriptor {
 
   /// Zero only at the end of the file.
   std::size_t read(char* buffer, std::size_t size) const;
+  /// Less than `size` only at the end of the file.
+  std::size_t read_at(std::size_t offset, char* buffer, std::size_t size) const;
   void write(std::string_view bytes) const;
   /// Some file systems tell of a failed write only here.
   void close();

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <filesystem>
 #include <random>
+#include <tuple>
 
 #include <fcntl.h>
 #include <minizip/zip.h>
@@ -68,9 +69,10 @@ class ZipSink final : public OutputFile::Sink {
     const std::time_t now = std::time(nullptr);
     std::tm local{};
     localtime_r(&now, &local);
-    using Part = decltype(tm_zip::tm_sec);
-    const zip_fileinfo about{.tmz_date = {Part(local.tm_sec), Part(local.tm_min), Part(local.tm_hour),
-                                          Part(local.tm_mday), Part(local.tm_mon), Part(local.tm_year)}};
+    zip_fileinfo about{};
+    tm_zip& date = about.tmz_date;
+    std::tie(date.tm_year, date.tm_mon, date.tm_mday) = std::tie(local.tm_year, local.tm_mon, local.tm_mday);
+    std::tie(date.tm_hour, date.tm_min, date.tm_sec) = std::tie(local.tm_hour, local.tm_min, local.tm_sec);
     constexpr int memory_level = 8;
     constexpr uLong name_is_utf8 = 1 << 11;
     require(zipOpenNewFileInZip4_64(zip_.get(), name.c_str(), &about, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED,

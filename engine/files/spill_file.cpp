@@ -21,12 +21,7 @@ SpillFile::Extent SpillFile::append(std::string_view bytes) {
 
 std::string SpillFile::read(Extent extent) const {
   std::string bytes(extent.size, '\0');
-  for (std::int64_t done = 0; static_cast<std::size_t>(done) < extent.size;) {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(pread(file_.number(), &bytes[done], extent.size - done, extent.offset + done));
-    if (count <= 0) file_.fail("read");
-    done += count;
-  }
+  if (file_.read_at(extent.offset, bytes.data(), bytes.size()) < bytes.size()) file_.fail("read");
   return bytes;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/files/input_file.h"
+#include "engine/files/byte_source.h"
 #include "meta/recoder.h"
 
 namespace samovar::engine {

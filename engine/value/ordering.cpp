@@ -67,7 +67,7 @@ constexpr std::size_t fixed_room = 18;
 
 /// The first byte gives the sign and the number of bytes that follow, so that usual keys are short.
 char* put_key(std::int64_t value, char* at) {
-  const int size = (std::bit_width(static_cast<std::uint64_t>(value < 0 ? ~value : value)) + 7) / 8;
+  const std::size_t size = (std::bit_width(static_cast<std::uint64_t>(value < 0 ? ~value : value)) + 7) / 8;
   *at++ = static_cast<char>(value < 0 ? 0x7F - size : 0x80 + size);
   put_big_endian(static_cast<std::uint64_t>(value) << ((64 - 8 * size) % 64), at);
   return at + size;

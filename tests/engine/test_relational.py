@@ -90,6 +90,14 @@ class Relational(Flows):
         last = {row[0]: row[2] for row in table}
         self.assert_gives([(*row, last.get(row[0], -1)) for row in rows], sorted)
 
+    def test_a_lookup_table_larger_than_memory(self):
+        rows, table = random_rows(10, 3000, 30_000), random_rows(10, 80_000, 30_000)
+        lookup = step("lookup", "StreamLookup", **{"from": "table"},
+                      lookup={"key": {"name": "number", "field": "number"}, "value": {"name": "position", "default": -1}})
+        self.draw([self.given("in", rows), lookup, write()], [self.given("table", table[3000:]), lookup])
+        last = {row[1]: row[2] for row in table[3000:]}
+        self.assert_gives([(*row, last.get(row[1], -1)) for row in rows])
+
     def join(self, kind):
         return step("join", "MergeJoin", join_type=kind, step1="left", step2="right",
                     keys_1={"key": "number"}, keys_2={"key": "number"})

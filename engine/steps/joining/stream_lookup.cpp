@@ -1,6 +1,5 @@
-#include "engine/runtime/memory_budget.h"
-#include "engine/runtime/session.h"
 #include "engine/runtime/step.h"
+#include "engine/steps/joining/spilled_table.h"
 #include "engine/value/java_text.h"
 #include "engine/value/key_index.h"
 #include "engine/value/ordering.h"
@@ -63,7 +62,8 @@ class StreamLookup final : public BatchStep {
       : source_(context.info(settings.lookup_step)),
         lookup_keys_(context.value_options()),
         main_keys_(context.value_options()),
-        memory_(context.session().memory()) {
+        session_(context.session()),
+        memory_(session_.memory()) {
     const Layout& lookup = context.input(source_);
     if (settings.keys.empty()) throw UserError("no keys are given");
     for (const Key& key : settings.keys) {
@@ -73,7 +73,7 @@ class StreamLookup final : public BatchStep {
       const Field exact{.type = field.type, .trim = field.trim};
       lookup_keys_.add(lookup_column, exact);
       main_keys_.add(conversions_.size(), exact);
-      conversions_.push_back({column, key_conversion(context.input()[column], field, context.value_options())});
+      conversions_.emplace_back(column, key_conversion(context.input()[column], field, context.value_options()));
     }
     for (const Value& value : settings.values) {
       value_columns_.push_back(lookup.require(value.lookup_field));
@@ -85,23 +85,30 @@ class StreamLookup final : public BatchStep {
     }
   }
 
-  /// Row 0 of the table holds the defaults.
+  /// Row 0 of the table holds the defaults. Rows that come after the memory budget is spent go to disk.
   void prepare(Streams& streams) override {
     BatchBuilder table(value_layout_);
     table.append(defaults_, 0, 1);
     std::size_t bytes = 0;
     while (const auto batch = streams.read(source_)) {
-      std::uint32_t row = table.rows();
-      const Selection numbers = index_.add(lookup_keys_(*batch));
-      row_of_key_.resize(index_.size());
-      for (const std::uint32_t number : numbers) row_of_key_[number] = row++;
+      const ColumnPtr keys = share(lookup_keys_(*batch));
       Batch values{batch->rows};
       for (const std::size_t column : value_columns_) values.columns.push_back(batch->columns[column]);
+      if (overflow_) {
+        overflow_->add(keys, values);
+        continue;
+      }
+      std::uint32_t row = table.rows();
+      const Selection numbers = index_.add(*keys);
+      row_of_key_.resize(index_.size());
+      for (const std::uint32_t number : numbers) row_of_key_[number] = row++;
       table.append(values, 0, values.rows);
       bytes += values.bytes();
-      memory_.resize(bytes + index_.bytes());
+      // Tables double as they grow, so the next doubling has to fit too.
+      if (!memory_.resize(2 * (bytes + index_.bytes()))) overflow_.emplace(session_);
     }
     table_ = table.finish();
+    if (overflow_) overflow_->seal();
   }
 
   void process(const Batch& batch, BatchOutput& output) const override {
@@ -110,10 +117,12 @@ class StreamLookup final : public BatchStep {
     for (const auto& [column, convert] : conversions_) keys.columns.push_back(convert(batch.columns[column], errors));
     output.reject(std::move(errors));
 
-    Selection rows = index_.find(main_keys_(keys));
+    const Column encoded = main_keys_(keys);
+    Selection rows = index_.find(encoded);
     for (std::uint32_t& row : rows) row = row == no_row ? 0 : row_of_key_[row];
     Batch result = batch;
-    result.add(table_.take(rows));
+    const Batch found = table_.take(rows);
+    result.add(overflow_ ? unpack(value_layout_, overflow_->find(encoded, pack(found))) : found);
     output.emit(std::move(result));
   }
 
@@ -138,10 +147,12 @@ class StreamLookup final : public BatchStep {
   Layout value_layout_;
   Batch defaults_{1};
 
+  Session& session_;
   MemoryBudget::Share memory_;
   KeyIndex index_;
   Selection row_of_key_;
   Batch table_;
+  std::optional<SpilledTable> overflow_;
 };
 
 const StepRegistration<StreamLookup, Settings> registration({

@@ -12,10 +12,10 @@
 
 namespace samovar::engine {
 
-/// Finds the places of four chosen bytes in a text, looking at 64 bytes at a time.
+/// Finds the places of five chosen bytes in a text, looking at 64 bytes at a time.
 class ByteScanner {
  public:
-  ByteScanner(std::string_view text, std::array<char, 4> wanted) : text_(text), wanted_(wanted), found_(look(0)) {}
+  ByteScanner(std::string_view text, std::array<char, 5> wanted) : text_(text), wanted_(wanted), found_(look(0)) {}
 
   /// The next place, or the size of the text.
   std::size_t next() {
@@ -48,7 +48,8 @@ class ByteScanner {
     for (; at + sizeof(__m128i) <= size; at += sizeof(__m128i)) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text_.data() + start + at));
       const auto equal = [&](std::size_t index) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted_[index])); };
-      found |= static_cast<std::uint64_t>(_mm_movemask_epi8(equal(0) | equal(1) | equal(2) | equal(3))) << at;
+      found |= static_cast<std::uint64_t>(_mm_movemask_epi8(equal(0) | equal(1) | equal(2) | equal(3) | equal(4)))
+               << at;
     }
 #endif
     for (; at < size; ++at) {
@@ -58,7 +59,7 @@ class ByteScanner {
   }
 
   std::string_view text_;
-  std::array<char, 4> wanted_;
+  std::array<char, 5> wanted_;
   std::size_t window_ = 0;
   std::uint64_t found_;
 };

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "engine/runtime/step.h"
 #include "engine/steps/field_settings.h"
+#include "engine/steps/file_list.h"
 #include "engine/steps/text/delimited_reader.h"
 #include "meta/text.h"
 
@@ -55,11 +55,10 @@ class CsvInput final : public StreamStep {
       : settings_(settings),
         context_(context),
         encoding_(effective_encoding(settings.encoding, context.variables())),
-        dialect_{context.expand(settings.separator), context.expand(settings.enclosure),
-                 settings.bare_line_breaks && !settings.fields.empty() ? settings.fields.size() - 1 : 0} {
+        dialect_(Dialect::of(context.expand(settings.separator), context.expand(settings.enclosure))) {
     if (settings.fields.empty()) throw UserError("no fields are declared");
     if (dialect_.separator.empty()) throw CannotStart("no separator is given");
-    if (dialect_.enclosure == dialect_.separator) dialect_.enclosure.clear();
+    if (settings.bare_line_breaks) dialect_.columns_with_bare_breaks = settings.fields.size() - 1;
     if (context.has_input()) {
       file_field_ = context.input().require(context.expand(settings.file_field));
     } else if (settings.file.empty()) {
@@ -107,16 +106,16 @@ class CsvInput final : public StreamStep {
   }
 
   void read_file(const std::string& name, Streams& streams) {
-    const Location location = Location::parse(name);
-    DelimitedReader reader(std::make_unique<TextSource>(open_input(location, context_.session()), encoding_),
-                           location.shown(), dialect_);
-    if (settings_.adds_result_file) context_.add_result_file(location);
+    const FileName file = FileName::parse(name);
+    DelimitedReader reader(std::make_unique<TextSource>(open_input(file, context_.session()), encoding_), file.shown(),
+                           dialect_);
+    if (settings_.adds_result_file) context_.add_result_file(file.location);
 
     std::optional<RecordBlock> block = reader.next(1);
     // Excel writes and honours this hint.
     if (block && meta::trimmed(block->text) == "sep=" + dialect_.separator) block = reader.next(1);
     if (!block) return;
-    check_first_record(*block);
+    block->require_separator(settings_.fields.size(), settings_.has_header && names_in(block->first_record()) == 0);
     std::vector<std::size_t> columns(settings_.fields.size());
     std::iota(columns.begin(), columns.end(), 0);
     if (settings_.has_header) {
@@ -125,34 +124,17 @@ class CsvInput final : public StreamStep {
       columns = match_columns(header);
       block = reader.next(1);
       if (block && names_in(header) == 0 && names_in(block->first_record()) == settings_.fields.size()) {
-        throw UserError("{}:{}: the header is on this line, and the step expects it on the first", location.shown(),
-                        block->first_line);
+        throw UserError("{}:{}: the header is on this line, and the step expects it on the first", file.shown(),
+                        block->records().front().line);
       }
     }
 
     for (std::int64_t rows = 0; block; block = reader.next(context_.batch_rows())) {
       streams.write_split(
           [=, this, records = *block](BatchOutput& output) { parse(records, columns, name, rows, output); });
-      rows += static_cast<std::int64_t>(block->records);
-      context_.counters().input += static_cast<std::int64_t>(block->records);
+      rows += static_cast<std::int64_t>(block->size);
+      context_.counters().input += static_cast<std::int64_t>(block->size);
       if (reader.may_wait()) streams.flush();
-    }
-  }
-
-  /// Catches the files that would give rows, but wrong ones.
-  void check_first_record(const RecordBlock& block) const {
-    const std::vector<std::string> values = block.first_record();
-    const std::string& first = values.front();
-    if (first.find('\0') != std::string::npos) {
-      throw UserError("{}:{}: the line holds NUL bytes, so the file is not {} text", block.file->name, block.first_line,
-                      block.file->encoding);
-    }
-    const bool expected_more =
-        settings_.has_header ? names_in(values) == 0 : first.find_first_of(",;\t|") != std::string::npos;
-    if (values.size() == 1 && settings_.fields.size() > 1 && expected_more) {
-      throw UserError("{}:{}: the step has {} fields, and the line {:?} does not hold its separator {:?}",
-                      block.file->name, block.first_line, settings_.fields.size(), first.substr(0, 200),
-                      dialect_.separator);
     }
   }
 
@@ -193,21 +175,14 @@ class CsvInput final : public StreamStep {
     for (std::size_t field = 0; field < converters_.size(); ++field) {
       batch.columns[field] = converters_[field](batch.columns[field], errors);
     }
-    if (adds_file_field()) {
-      Column file(Type::string);
-      file.push(file.keep(name));
-      batch.add(file.repeat(0, batch.rows));
-    }
+    if (adds_file_field()) batch.add(text_value(name).repeat(0, batch.rows));
     if (!settings_.row_number_field.empty()) {
       Column numbers(Type::integer, batch.rows);
       std::iota(numbers.values<std::int64_t>().begin(), numbers.values<std::int64_t>().end(), rows_before + 1);
       batch.add(std::move(numbers));
     }
-    errors = one_for_each_row(std::move(errors));
-    for (RowError& error : errors) {
-      error.message = fmt::format("{} ({}:{})", error.message, block.file->name, lines[error.row]);
-      error.code = "CSVINPUT001";
-    }
+    errors = located(std::move(errors), block.file->name, lines);
+    for (RowError& error : errors) error.code = "CSVINPUT001";
     output.reject(std::move(errors));
     output.emit(std::move(batch));
   }

@@ -61,6 +61,7 @@ std::string LineFormat::header() const {
 
 ColumnPtr LineFormat::text_of(const Item& item, const Batch& batch) const {
   const ColumnPtr& values = batch.columns[item.column];
+  if (values->type() == Type::binary && item.null_text.empty()) return values;
   ColumnPtr text = style_.ignores_masks && has_java_text(values->type()) ? java_text(*values) : item.to_text(values);
   if (item.length < 0 && item.null_text.empty()) return text;
 

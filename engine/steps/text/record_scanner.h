@@ -12,17 +12,32 @@ namespace samovar::engine {
 
 /// How a delimited file is written.
 struct Dialect {
+  /// Leaves out a mark that is the same as another.
+  static Dialect of(std::string separator, std::string enclosure, std::string escape = {});
+  /// Each line is one value: the separator is a byte that UTF-8 never has.
+  static Dialect of_lines() { return {"\xFF"}; }
+
+  /// What a value as written stands for. New text, if any is needed, is kept by `keeper`.
+  std::string_view meaning(std::string_view value, Column& keeper) const {
+    const bool is_plain = escape.empty() && (value.empty() || value[0] != enclosure[0]);
+    return is_plain ? value : unmarked(value, keeper);
+  }
+  std::string_view unmarked(std::string_view value, Column& keeper) const;
+
   std::string separator;  ///< Never empty.
   std::string enclosure;
+  /// Takes the meaning from a separator in a bare value, and from an enclosure or itself in an enclosed one.
+  std::string escape;
   /// In this many leading columns a line break is part of the value, enclosed or not.
   std::size_t columns_with_bare_breaks = 0;
+  bool keeps_empty_lines = false;
 };
 
-/// Cuts delimited text into records and values. Lines may end in LF, CRLF or CR, and empty ones are passed over. An
-/// enclosure opens only at the start of a value, and a doubled one stands for itself.
+/// Cuts delimited text into records and values. Lines may end in LF, CRLF or CR, and empty ones are usually passed
+/// over. An enclosure opens only at the start of a value, and a doubled one stands for itself.
 class RecordScanner {
  public:
-  enum class Found { record, nothing, unfinished_record };
+  enum class Found { record, nothing, unfinished_record, stray_enclosure };
   /// Finding only the ends of records is several times quicker.
   enum class Detail { records, values };
 
@@ -32,6 +47,7 @@ class RecordScanner {
         is_whole_(is_whole),
         dialect_(dialect),
         bytes_(text, {'\n', '\r', dialect.enclosure.empty() ? '\n' : dialect.enclosure[0],
+                      dialect.escape.empty() ? '\n' : dialect.escape[0],
                       needs_separators(dialect, detail) ? dialect.separator[0] : '\n'}) {}
 
   /// Calls `on_value(column, text)` for each value of the next record, as written. With Detail::records the calls mean
@@ -54,15 +70,17 @@ class RecordScanner {
       } else if (text_[at] == '\n' || text_[at] == '\r') {
         if (text_[at] == '\r' && at + 1 == text_.size() && !is_whole_) return Found::unfinished_record;
         const std::size_t after = pass_line_end(at);
-        if (at == record_) {
+        if (at == record_ && !dialect_.keeps_empty_lines) {
           value = begin_record(after);
         } else if (column >= dialect_.columns_with_bare_breaks) {
           on_value(column, between(value, at));
           position_ = after;
           return Found::record;
         }
-      } else if (opens_enclosure(at, value) && !pass_enclosed(at)) {
-        return Found::unfinished_record;
+      } else if (opens_enclosure(at, value)) {
+        if (const Found found = pass_enclosed(at); found != Found::record) return found;
+      } else {
+        pass_escaped(at, dialect_.separator);
       }
     }
   }
@@ -76,7 +94,8 @@ class RecordScanner {
 
  private:
   static bool needs_separators(const Dialect& dialect, Detail detail) {
-    return detail == Detail::values || dialect.separator.size() > 1 || dialect.columns_with_bare_breaks > 0;
+    return detail == Detail::values || dialect.separator.size() > 1 || dialect.columns_with_bare_breaks > 0 ||
+           !dialect.escape.empty();
   }
 
   std::string_view between(std::size_t begin, std::size_t end) const { return {text_.data() + begin, end - begin}; }
@@ -102,23 +121,41 @@ class RecordScanner {
 
   bool opens_enclosure(std::size_t at, std::size_t value) const {
     return !dialect_.enclosure.empty() && is_at(at, dialect_.enclosure) &&
-           (at == value || (dialect_.separator.size() == 1 && text_[at - 1] == dialect_.separator[0]));
+           (at == value ||
+            (dialect_.separator.size() == 1 && dialect_.escape.empty() && text_[at - 1] == dialect_.separator[0]));
   }
 
-  /// False if the text ends first.
-  bool pass_enclosed(std::size_t opening) {
+  /// Passes over an escape at this place, if `mark` follows it.
+  bool pass_escaped(std::size_t at, const std::string& mark) {
+    const std::size_t after = at + dialect_.escape.size();
+    if (after == at || after >= text_.size() || !is_at(at, dialect_.escape) || !is_at(after, mark)) return false;
+    bytes_.skip_to(after + mark.size());
+    return true;
+  }
+
+  Found pass_enclosed(std::size_t opening) {
     const std::size_t size = dialect_.enclosure.size();
+    const std::int64_t opening_line = lines_;
     pass(opening, size);
     for (std::size_t at = bytes_.next(); at < text_.size(); at = bytes_.next()) {
       if (is_at(at, dialect_.enclosure)) {
         const std::size_t after = pass(at, size);
-        if (after == text_.size() || !is_at(after, dialect_.enclosure)) return true;
-        bytes_.skip_to(after + size);
-      } else if (text_[at] == '\n' || text_[at] == '\r') {
+        if (after < text_.size() && is_at(after, dialect_.enclosure)) {
+          bytes_.skip_to(after + size);
+          continue;
+        }
+        // A lone mark that pairs up with the opening mark of a later row would quietly swallow the rows between.
+        const bool ends_value = after == text_.size() || text_[after] == dialect_.separator[0] ||
+                                std::string_view(" \t\r\n").find(text_[after]) != std::string_view::npos;
+        return ends_value || lines_ == opening_line ? Found::record : Found::stray_enclosure;
+      }
+      if (text_[at] == '\n' || text_[at] == '\r') {
         pass_line_end(at);
+      } else if (!pass_escaped(at, dialect_.enclosure)) {
+        pass_escaped(at, dialect_.escape);
       }
     }
-    return false;
+    return Found::unfinished_record;
   }
 
   std::string_view text_;
@@ -130,8 +167,5 @@ class RecordScanner {
   std::int64_t lines_ = 0;
   std::int64_t lines_before_record_ = 0;
 };
-
-/// What a value that starts with the enclosure stands for. New text, if any is needed, is kept by `keeper`.
-std::string_view unenclosed(std::string_view value, std::string_view enclosure, Column& keeper);
 
 }  // namespace samovar::engine
