@@ -5,14 +5,11 @@
 #include <fmt/core.h>
 
 namespace samovar::auth {
-namespace {
 
 bool is_within(std::string_view key, std::string_view directory) {
   if (directory.empty() || !key.starts_with(directory)) return false;
   return directory == "/" || key.size() == directory.size() || key[directory.size()] == '/';
 }
-
-}  // namespace
 
 std::string_view name_of(Right right) {
   switch (right) {
@@ -36,9 +33,38 @@ Rights Rights::of(std::initializer_list<Right> rights) {
   return all;
 }
 
+std::string names_of(Rights rights) {
+  std::string names;
+  for (const Right right : all_rights) {
+    if (rights.has(right)) names.append(names.empty() ? "" : ",").append(name_of(right));
+  }
+  return names.empty() ? "none" : names;
+}
+
+Access Access::in(std::int64_t revision) const {
+  Access then = *this;
+  then.revision_ = revision;
+  return then;
+}
+
+std::vector<std::string> Access::readable_below_key(std::string_view key) const {
+  std::vector<std::string> keys;
+  for (const Grant& grant : grants_) {
+    if (holds(grant) && grant.gives(Right::read) && is_within(grant.directory_key, key)) {
+      keys.push_back(grant.directory_key);
+    }
+  }
+  std::ranges::sort(keys);
+  std::vector<std::string> tops;
+  for (const std::string& found : keys) {
+    if (std::ranges::none_of(tops, [&](const std::string& top) { return is_within(found, top); })) tops.push_back(found);
+  }
+  return tops;
+}
+
 bool Access::allows_key(Right right, std::string_view key) const {
   return std::ranges::any_of(grants_, [&](const Grant& grant) {
-    return (grant.rights.has(right) || grant.rights.has(Right::admin)) && is_within(key, grant.directory_key);
+    return holds(grant) && grant.gives(right) && is_within(key, grant.directory_key);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -28,11 +29,21 @@ struct Rights {
   std::int64_t bits = 0;
 };
 
-/// Rights on a directory and all below it.
+/// "read,write", or "none".
+std::string names_of(Rights rights);
+
+/// Rights on a directory and all below it. A directory that has moved has one of these for each place it has had.
 struct Grant {
+  bool gives(Right right) const { return rights.has(right) || rights.has(Right::admin); }
+
   std::string directory_key;
   Rights rights;
+  std::int64_t from = 0;  ///< The directory had this key from this revision up to, but not in, `until`.
+  std::int64_t until = std::numeric_limits<std::int64_t>::max();
 };
+
+/// Whether a path is a directory or lies below it, by their keys.
+bool is_within(std::string_view key, std::string_view directory);
 
 class Forbidden : public std::runtime_error {
  public:
@@ -46,6 +57,11 @@ class Access {
   Access(std::string user, std::vector<Grant> grants) : user_(std::move(user)), grants_(std::move(grants)) {}
 
   const std::string& user() const { return user_; }
+  const std::vector<Grant>& grants() const { return grants_; }
+
+  /// The same grants, for paths as they were in a revision. So a directory that takes over another's name does not
+  /// open up that one's past.
+  Access in(std::int64_t revision) const;
 
   template <typename Path>
   bool allows(Right right, const Path& path) const {
@@ -58,12 +74,27 @@ class Access {
     if (!allows(right, path)) refuse(right, path.text());
   }
 
+  /// The keys of the directories below `directory` that a grant lets the user read, and that lie in no other such.
+  template <typename Path>
+  std::vector<std::string> readable_below(const Path& directory) const {
+    return readable_below_key(directory.key());
+  }
+
+  /// Throws Forbidden unless the path can be read, or is a directory on the way to one that can.
+  template <typename Path>
+  void require_way(const Path& path) const {
+    if (!allows(Right::read, path) && readable_below(path).empty()) refuse(Right::read, path.text());
+  }
+
  private:
+  bool holds(const Grant& grant) const { return grant.from <= revision_ && revision_ < grant.until; }
+  std::vector<std::string> readable_below_key(std::string_view key) const;
   bool allows_key(Right right, std::string_view key) const;
   [[noreturn]] void refuse(Right right, std::string_view path) const;
 
   std::string user_;
   std::vector<Grant> grants_;
+  std::int64_t revision_ = std::numeric_limits<std::int64_t>::max() - 1;
 };
 
 }  // namespace samovar::auth

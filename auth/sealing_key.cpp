@@ -1,5 +1,6 @@
 #include "auth/sealing_key.h"
 
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -72,12 +73,12 @@ bool sync_folder_of(const std::string& file) {
   return synced;
 }
 
-/// The file appears whole or not at all, and never replaces another.
-void create_durably(const std::string& file, std::string_view text) {
+/// The file appears whole or not at all. `publish` is link(), which leaves another alone, or rename().
+void write_durably(const std::string& file, std::string_view text, int (*publish)(const char*, const char*)) {
   std::string draft = file + ".XXXXXX";
   const int descriptor = mkstemp(draft.data());
   const bool done = descriptor >= 0 && write(descriptor, text.data(), text.size()) == std::ssize(text) &&
-                    fsync(descriptor) == 0 && (link(draft.c_str(), file.c_str()) == 0 || errno == EEXIST) &&
+                    fsync(descriptor) == 0 && (publish(draft.c_str(), file.c_str()) == 0 || errno == EEXIST) &&
                     sync_folder_of(file);
   const int cause = errno;
   if (descriptor >= 0) {
@@ -112,9 +113,11 @@ std::optional<SealingKey> SealingKey::read(const std::string& file) {
 
 SealingKey SealingKey::read_or_create(const std::string& file) {
   if (std::optional<SealingKey> key = read(file)) return *key;
-  create_durably(file, to_hex(generate().bytes_) + "\n");
+  write_durably(file, to_hex(generate().bytes_) + "\n", &link);
   return read(file).value();
 }
+
+void SealingKey::write(const std::string& file) const { write_durably(file, to_hex(bytes_) + "\n", &std::rename); }
 
 std::string SealingKey::seal(std::string_view plain, std::string_view context) const {
   std::string sealed = random_bytes(nonce_bytes);

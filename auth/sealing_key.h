@@ -15,6 +15,9 @@ class SealingKey {
   /// Writes a new key, durably and for its owner only. If the file exists it is left alone, and its key is returned.
   static SealingKey read_or_create(const std::string& file);
 
+  /// Durably, and for its owner only. A file that is there is replaced in one step.
+  void write(const std::string& file) const;
+
   /// Tells keys apart, and is safe to store and show.
   const std::string& fingerprint() const { return fingerprint_; }
 

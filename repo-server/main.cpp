@@ -10,11 +10,18 @@
 #include "engine/runtime/registry.h"
 #include "meta/error.h"
 #include "repo-server/api/server.h"
+#include "repo-server/store/backup.h"
+#include "repo-server/store/rotation.h"
+#include "repo-server/store/verify.h"
 
 namespace samovar {
 namespace {
 
 constexpr std::string_view usage = R"(usage: samovar-server [OPTION...]                      serve the repository
+       samovar-server verify [--rebuild] [OPTION...]   check all that is stored; and make derived rows anew
+       samovar-server backup FILE [OPTION...]          write all but the key to FILE, while servers run or not
+       samovar-server restore FILE [OPTION...]         load a backup into an empty database of any kind
+       samovar-server rotate-key [FILE] [OPTION...]    seal the passwords under a new key, or the one in FILE
        samovar-server reset-password USER [OPTION...]  set SAMOVAR_NEW_PASSWORD, or print a generated one
        samovar-server replace-key [OPTION...]          after losing the key: give up the stored passwords
 
@@ -48,6 +55,7 @@ struct Invocation {
   std::string database = environment("SAMOVAR_DATABASE");
   std::string key_file;
   api::Endpoint endpoint;
+  bool rebuild = false;
 };
 
 Invocation::Invocation(std::span<char*> arguments) {
@@ -69,6 +77,10 @@ Invocation::Invocation(std::span<char*> arguments) {
       words.emplace_back(argument);
       continue;
     }
+    if (argument == "--rebuild") {
+      rebuild = true;
+      continue;
+    }
     const std::string_view name = argument.substr(0, argument.find('='));
     const auto option = options.find(name);
     if (option == options.end()) throw UserError("unknown option {}; see --help", name);
@@ -77,6 +89,7 @@ Invocation::Invocation(std::span<char*> arguments) {
     if (value.empty()) throw UserError("{} needs a value", name);
     *option->second = value;
   }
+  if (rebuild && (words.empty() || words.front() != "verify")) throw UserError("--rebuild goes with verify");
   if (endpoint.certificate_file.empty() != endpoint.private_key_file.empty()) {
     throw UserError("--tls-cert and --tls-key go together");
   }
@@ -116,7 +129,62 @@ void replace_key(const Invocation& invocation) {
   store::Repository repository(existing_database(invocation));
   repository.load_key(invocation.key_path(), true);
   fmt::print(stderr, "The key is now {}, in {}. Passwords that were sealed under another must be committed again.\n",
-             repository.key().fingerprint(), invocation.key_path());
+             auth::SealingKey::read(invocation.key_path())->fingerprint(), invocation.key_path());
+}
+
+void rotate_key(const Invocation& invocation) {
+  const std::vector<std::string>& words = invocation.words;
+  const std::optional<auth::SealingKey> key =
+      words.size() > 1 ? auth::SealingKey::read(words[1]) : auth::SealingKey::generate();
+  if (!key) throw UserError("{} does not exist", words[1]);
+  store::Repository repository(existing_database(invocation));
+  repository.load_key(invocation.key_path());
+  const store::Rotated done = store::rotate_key(repository, *key);
+  fmt::print(stderr, "The key is now {}, in {}. Keep a copy of it. Sets of passwords sealed anew: {}.\n",
+             key->fingerprint(), invocation.key_path(), done.resealed);
+  if (done.old_fingerprint != key->fingerprint()) {
+    fmt::print(stderr, "Earlier backups need the old key, which is kept in {}.{}\n", invocation.key_path(),
+               done.old_fingerprint);
+  }
+  if (done.lost > 0) fmt::print(stderr, "Sets left as they were, since their key is not here: {}.\n", done.lost);
+}
+
+void verify(const Invocation& invocation) {
+  const std::string url = existing_database(invocation);
+  const meta::NodeTypes& types = engine::Registry::instance();
+  const store::Verified found = store::verify(store::Database(url), auth::Keyring(invocation.key_path()), types,
+                                              [](const std::string& fault) { fmt::print("{}\n", fault); });
+  fmt::print(stderr, "Checked {} revisions, {} blobs and {} sets of passwords.\n", found.head, found.blobs, found.secrets);
+  if (found.secrets_without_key > 0) {
+    fmt::print(stderr, "Sets not checked, since their key is not here: {}.\n", found.secrets_without_key);
+  }
+  if (!found.stale.empty() && invocation.rebuild) {
+    store::Repository repository(url);
+    store::rebuild_derived(repository, types, found.stale);
+    fmt::print(stderr, "Blobs whose derived rows were rebuilt: {}.\n", found.stale.size());
+  } else if (!found.stale.empty()) {
+    fmt::print("blobs whose derived rows are wrong or out of date: {}\n", found.stale.size());
+    if (found.faults == 0) throw UserError("nothing is lost; 'samovar-server verify --rebuild' puts this right");
+  }
+  if (found.faults > 0) throw UserError("the repository is not sound; faults found: {}", found.faults);
+  fmt::print(stderr, "The repository is sound.\n");
+}
+
+void backup(const Invocation& invocation) {
+  const store::BackupSummary done = store::write_backup(store::Database(existing_database(invocation)), invocation.words[1]);
+  fmt::print(stderr, "Backed up revision {}, in {} rows, to {}. Its passwords need the key {}, which is not in it.\n",
+             done.head, done.rows, invocation.words[1], done.key_fingerprint);
+}
+
+void restore(const Invocation& invocation) {
+  // Before anything is made.
+  store::check_backup(invocation.words[1]);
+  store::Database database(invocation.database_url());
+  const store::BackupSummary done = store::restore_backup(database, invocation.words[1]);
+  fmt::print(stderr, "Restored revision {}, in {} rows.\n", done.head, done.rows);
+  if (auth::Keyring(invocation.key_path()).find(done.key_fingerprint) == nullptr) {
+    fmt::print(stderr, "Before the server can start, put the key {} in {}.\n", done.key_fingerprint, invocation.key_path());
+  }
 }
 
 /// Each connection is an open file.
@@ -162,6 +230,10 @@ void run(const Invocation& invocation) {
     return words.size() == operands + 1 && words.front() == command;
   };
   if (words.empty()) return serve(invocation);
+  if (is("verify", 0)) return verify(invocation);
+  if (is("backup", 1)) return backup(invocation);
+  if (is("restore", 1)) return restore(invocation);
+  if (is("rotate-key", 0) || is("rotate-key", 1)) return rotate_key(invocation);
   if (is("reset-password", 1)) return reset_password(invocation);
   if (is("replace-key", 0)) return replace_key(invocation);
   if (is("--help", 0)) return fmt::print("{}", usage);
@@ -175,6 +247,8 @@ void run(const Invocation& invocation) {
 int main(int count, char** arguments) {
   umask(S_IRWXG | S_IRWXO);
   std::signal(SIGPIPE, SIG_IGN);
+  // A limit on file size is then a full disk like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     samovar::run(samovar::Invocation({arguments + 1, arguments + count}));
     return 0;

@@ -1,17 +1,14 @@
 #include "repo-server/api/json_reader.h"
+#include "repo-server/api/rights_json.h"
 #include "repo-server/api/router.h"
 
 namespace samovar::api {
 namespace {
 
 Json as_user(const store::User& user) {
-  std::vector<auth::Right> rights;
-  for (const auth::Right right : auth::all_rights) {
-    if (user.rights.has(right)) rights.push_back(right);
-  }
   return Json()
       .text("name", user.name)
-      .array("rights", rights, auth::name_of)
+      .array("rights", listed(user.rights), auth::name_of)
       .flag("has_password", !user.password_hash.empty())
       .time("created", user.created);
 }
@@ -33,17 +30,7 @@ store::TokenRequest token_request_of(const JsonObject& request) {
 
 store::UserChange user_change_of(const JsonObject& request) {
   store::UserChange change{request.text("password"), request.text("current_password")};
-  if (const auto names = request.texts("rights")) {
-    change.rights.emplace();
-    for (const std::string& name : *names) {
-      const std::optional<auth::Right> right = auth::right_named(name);
-      if (!right) {
-        throw store::Refusal(store::Reason::bad_request,
-                             "'{:.80}' is not a right; they are read, write, run, secrets and admin", name);
-      }
-      change.rights->add(*right);
-    }
-  }
+  if (const auto names = request.texts("rights")) change.rights = rights_named(*names);
   return change;
 }
 

@@ -14,7 +14,7 @@ using store::Refusal;
 
 std::vector<Route> all_routes() {
   std::vector<Route> routes;
-  for (const auto& group : {account_routes(), commit_routes(), tree_routes()}) {
+  for (const auto& group : {account_routes(), commit_routes(), rights_routes(), search_routes(), tree_routes()}) {
     routes.insert(routes.end(), group.begin(), group.end());
   }
   return routes;
@@ -121,6 +121,12 @@ void dispatch(const Services& services, Exchange& exchange) {
     fail(exchange, {500, "internal"}, "the server failed; its log says why");
   }
   exchange.finish();
+}
+
+std::int64_t limit_of(const Call& call, std::int64_t usual) {
+  const std::int64_t limit = call.query.integer("limit").value_or(usual);
+  if (limit < 1 || limit > 10 * usual) throw Refusal(Reason::bad_request, "'limit' must be from 1 to {}", 10 * usual);
+  return limit;
 }
 
 Json describe(const store::Problem& problem) {

@@ -44,10 +44,15 @@ struct Route {
 /// Each file of routes has one of these, and a line in router.cpp.
 std::vector<Route> account_routes();
 std::vector<Route> commit_routes();
+std::vector<Route> rights_routes();
+std::vector<Route> search_routes();
 std::vector<Route> tree_routes();
 
 /// Authenticates the request, runs its route, and turns any failure into a reply.
 void dispatch(const Services& services, Exchange& exchange);
+
+/// The parameter `limit`, which may be up to ten times the usual.
+std::int64_t limit_of(const Call& call, std::int64_t usual);
 
 Json describe(const store::Problem& problem);
 

@@ -11,14 +11,6 @@ store::Snapshot snapshot_of(const Call& call) {
   return {call.services.repository, call.caller(), call.query.integer("revision")};
 }
 
-std::int64_t limit_of(const Call& call, std::int64_t usual) {
-  const std::int64_t limit = call.query.integer("limit").value_or(usual);
-  if (limit < 1 || limit > 10 * usual) {
-    throw store::Refusal(store::Reason::bad_request, "'limit' must be from 1 to {}", 10 * usual);
-  }
-  return limit;
-}
-
 /// Pages are fetched one item too long, to know whether another follows.
 template <typename Item>
 bool cut_to(std::vector<Item>& page, std::int64_t limit) {

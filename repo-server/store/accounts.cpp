@@ -8,6 +8,7 @@
 #include "auth/token.h"
 #include "meta/path.h"
 #include "meta/text.h"
+#include "repo-server/store/principals.h"
 #include "repo-server/store/refusal.h"
 
 namespace samovar::store {
@@ -15,7 +16,6 @@ namespace {
 
 using auth::Right;
 
-constexpr std::size_t max_name_bytes = 64;
 constexpr std::size_t max_token_name_bytes = 255;
 constexpr std::size_t max_password_bytes = 1024;
 constexpr std::int64_t day = 86'400;
@@ -41,14 +41,6 @@ void require_not_built_in(const User& user, std::string_view what) {
   if (user.name == "admin" || user.name == "guest") throw Refusal(Reason::rejected, "{} cannot {}", user.name, what);
 }
 
-void require_user_name(std::string_view name) {
-  require_text("a user's name", name, max_name_bytes);
-  const auto is_unfit = [](unsigned char byte) { return byte <= ' ' || byte == 0x7f || byte == '/' || byte == ':'; };
-  if (name.empty() || std::ranges::any_of(name, is_unfit)) {
-    throw Refusal(Reason::bad_request, "a user's name cannot be empty, or hold spaces, slashes or colons");
-  }
-}
-
 void set_rights(Connection& sql, Id user, auth::Rights rights) {
   sql.query("delete from sv_grant where principal_id = ? and directory_id = 0", {user});
   sql.query("insert into sv_grant (principal_id, directory_id, rights) values (?, 0, ?)", {user, rights.bits});
@@ -60,10 +52,9 @@ void set_password(Connection& sql, Id user, const std::string& hash, std::string
 }
 
 User insert_user(Transaction& transaction, const std::string& name, const std::string& hash, auth::Rights rights) {
-  User user{transaction.new_id(), name, hash, std::time(nullptr), rights};
-  transaction.sql().query(
-      "insert into sv_principal (id, kind, name, name_key, password_hash, created_at) values (?, 'user', ?, ?, ?, ?)",
-      {user.id, name, Bytes{meta::name_key(name)}, hash.empty() ? nullptr : Value(hash), user.created});
+  User user{insert_principal(transaction, "user", name), name, hash, std::time(nullptr), rights};
+  transaction.sql().query("insert into sv_member (user_id, principal_id) values (?, ?)", {user.id, user.id});
+  if (!hash.empty()) set_password(transaction.sql(), user.id, hash, "");
   set_rights(transaction.sql(), user.id, rights);
   return user;
 }
@@ -92,28 +83,30 @@ void Accounts::reset_password(std::string_view user, const std::string& password
   const std::optional<User> found = find(user);
   if (!found) throw no_such_user(user);
   const std::string hashed = hash(password);
-  repository_.database().write([&](Connection& sql) { set_password(sql, found->id, hashed, ""); });
+  repository_.database().write([&](Connection& sql) {
+    set_password(sql, found->id, hashed, "");
+    audit(sql, Actor(), {"user.password", found->name});
+  });
 }
 
 Token Accounts::log_in(std::string_view user, std::string_view password, std::string_view address,
                        const TokenRequest& request) {
   const std::optional<User> found = check_password(user, password, address);
   if (!found) throw wrong_login();
-  return issue(*found, request);
+  return issue(*found, request, {found->name, address}, "login");
 }
 
 Caller Accounts::authenticate(std::string_view token) {
-  static const std::string statement = fmt::format(
-      "select u.id, u.name, t.id, (select head from sv_repository where id = 1), g.rights, p.path_key "
-      "from sv_token t join sv_principal u on u.id = t.principal_id "
-      "left join sv_grant g on g.principal_id = u.id "
-      "left join sv_version v on v.artifact_id = g.directory_id and v.until_revision = {} "
-      "left join sv_place p on p.id = v.place_id where t.sha256 = ? and t.expires_at > ?",
-      forever);
+  static const std::string statement =
+      "select u.id, u.name, t.id, (select head from sv_repository where id = 1), g.rights, p.path_key, v.revision, "
+      "v.until_revision from sv_token t join sv_principal u on u.id = t.principal_id "
+      "join sv_member m on m.user_id = u.id left join sv_grant g on g.principal_id = m.principal_id "
+      "left join sv_version v on v.artifact_id = g.directory_id "
+      "left join sv_place p on p.id = v.place_id where t.sha256 = ? and t.expires_at > ?";
   const Rows rows = repository_.database().query(statement, {Bytes{auth::Token::hash_of(token)}, std::time(nullptr)});
   if (rows.empty()) throw Refusal(Reason::unauthenticated, "the token is unknown, expired or revoked; log in again");
   std::vector<auth::Grant> grants;
-  for (const Row& row : rows) grants.push_back({row.text(5), {row.integer(4)}});
+  for (const Row& row : rows) grants.push_back({row.text(5), {row.integer(4)}, row.integer(6), row.integer(7)});
   const Row& first = rows.front();
   return {first.integer(0), auth::Access(first.text(1), std::move(grants)), first.text(2), first.integer(3)};
 }
@@ -129,14 +122,11 @@ std::vector<User> Accounts::users(const Caller& caller) {
 
 User Accounts::add_user(const Caller& caller, const std::string& name, const UserChange& settings) {
   require_admin(caller);
-  require_user_name(name);
   const std::string hashed = settings.password ? hash(*settings.password) : "";
   User user;
   repository_.transact([&](Transaction& transaction) {
-    if (const std::optional<User> other = find_user(transaction.sql(), name)) {
-      throw Refusal(Reason::conflict, "the user '{}' exists already", other->name);
-    }
     user = insert_user(transaction, name, hashed, settings.rights.value_or(auth::Rights::of({Right::read})));
+    audit(transaction.sql(), caller, {"user.add", name, auth::names_of(user.rights) + " on /"});
   });
   return user;
 }
@@ -152,8 +142,14 @@ User Accounts::change_user(const Caller& caller, std::string_view name, const Us
   const std::string hashed = change.password ? hash(*change.password) : user.password_hash;
   repository_.database().write([&](Connection& sql) {
     if (!lock_unchanged(sql, user)) throw Refusal(Reason::conflict, "{} has just been changed; try again", user.name);
-    if (change.password) set_password(sql, user.id, hashed, caller.token_id);
-    if (change.rights) set_rights(sql, user.id, *change.rights);
+    if (change.password) {
+      set_password(sql, user.id, hashed, caller.token_id);
+      audit(sql, caller, {"user.password", user.name});
+    }
+    if (change.rights) {
+      set_rights(sql, user.id, *change.rights);
+      audit(sql, caller, {"grant.set", "/", fmt::format("{} to {}", auth::names_of(*change.rights), user.name)});
+    }
   });
   user.password_hash = hashed;
   user.rights = change.rights.value_or(user.rights);
@@ -164,7 +160,10 @@ void Accounts::remove_user(const Caller& caller, std::string_view name) {
   require_admin(caller);
   const User user = find_for(caller, name);
   require_not_built_in(user, "be removed");
-  repository_.database().write([&](Connection& sql) { sql.query("delete from sv_principal where id = ?", {user.id}); });
+  repository_.database().write([&](Connection& sql) {
+    sql.query("delete from sv_principal where id = ?", {user.id});
+    audit(sql, caller, {"user.remove", user.name});
+  });
 }
 
 std::vector<Token> Accounts::tokens(const Caller& caller, std::string_view user) {
@@ -181,15 +180,16 @@ std::vector<Token> Accounts::tokens(const Caller& caller, std::string_view user)
 
 Token Accounts::add_token(const Caller& caller, std::string_view user, const TokenRequest& request) {
   if (request.name.empty()) throw Refusal(Reason::bad_request, "the token needs a name");
-  return issue(find_for(caller, user), request);
+  return issue(find_for(caller, user), request, {caller.access.user(), caller.address}, "token.create");
 }
 
 void Accounts::revoke_token(const Caller& caller, std::string_view id) {
   repository_.database().write([&](Connection& sql) {
-    const Rows rows = sql.query("select principal_id from sv_token where id = ?", {Bytes{id}});
+    const Rows rows = sql.query("select u.id, u.name from sv_token t join sv_principal u on u.id = t.principal_id where t.id = ?", {Bytes{id}});
     if (rows.empty()) throw Refusal(Reason::not_found, "there is no token with that id");
     if (rows.front().integer(0) != caller.id) require_admin(caller);
     sql.query("delete from sv_token where id = ?", {Bytes{id}});
+    audit(sql, caller, {id == caller.token_id ? "logout" : "token.revoke", rows.front().text(1), fmt::format("token {}", id)});
   });
 }
 
@@ -211,7 +211,7 @@ std::optional<User> Accounts::check_password(std::string_view user, std::string_
   const std::string key = meta::name_key(user);
   std::optional<User> found = find(user);
   // The throttle is asked after the wait, so that guesses sent all at once do not get past it.
-  const std::lock_guard hasher(next_hasher());
+  std::unique_lock hasher(next_hasher());
   if (const auto wait = throttle_.wait(key, address, std::chrono::steady_clock::now()); wait.count() > 0) {
     Refusal refusal(Reason::throttled, "too many failed logins; try again in {} s", wait.count());
     refusal.retry_after = wait;
@@ -219,6 +219,10 @@ std::optional<User> Accounts::check_password(std::string_view user, std::string_
   }
   if (!auth::verify_password(found ? found->password_hash : "", password)) {
     throttle_.failed(key, address, std::chrono::steady_clock::now());
+    hasher.unlock();
+    // A name that is nobody's is not kept: it may be a password, typed in the wrong place.
+    const std::string name = found ? found->name : "?";
+    repository_.database().write([&](Connection& sql) { audit_failed_login(sql, {name, address}); });
     return std::nullopt;
   }
   throttle_.succeeded(key, address);
@@ -232,7 +236,7 @@ std::string Accounts::hash(const std::string& password) {
   return auth::hash_password(password);
 }
 
-Token Accounts::issue(const User& user, const TokenRequest& request) {
+Token Accounts::issue(const User& user, const TokenRequest& request, const Actor& actor, std::string_view action) {
   require_text("a token's name", request.name, max_token_name_bytes);
   const std::int64_t lifetime = request.lifetime.value_or(day);
   if (lifetime < 1 || lifetime > max_lifetime) {
@@ -249,6 +253,7 @@ Token Accounts::issue(const User& user, const TokenRequest& request) {
     sql.query("delete from sv_token where principal_id = ? and expires_at <= ?", {user.id, now});
     sql.query("insert into sv_token (sha256, id, principal_id, name, created_at, expires_at) values (?,?,?,?,?,?)",
               {Bytes{auth::Token::hash_of(made.text)}, Bytes{made.id}, user.id, token.name, now, token.expires});
+    audit(sql, actor, {action, user.name, meta::trimmed(fmt::format("token {} {}", token.id, token.name))});
   });
   return token;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "auth/throttle.h"
-#include "repo-server/store/caller.h"
+#include "repo-server/store/audit.h"
 
 namespace samovar::store {
 
@@ -71,7 +71,7 @@ class Accounts {
   std::optional<User> check_password(std::string_view user, std::string_view password, std::string_view address);
   std::string hash(const std::string& password);
   std::mutex& next_hasher() { return hashers_[turn_++ % hashers_.size()]; }
-  Token issue(const User& user, const TokenRequest& request);
+  Token issue(const User& user, const TokenRequest& request, const Actor& actor, std::string_view action);
 
   Repository& repository_;
   auth::LoginThrottle throttle_;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "repo-server/store/caller.h"
+#include "repo-server/store/versions.h"
 
 /// Writes the audit trail. Pass the connection of the act's own transaction, so that both happen or neither does.
 namespace samovar::store {
@@ -25,5 +27,11 @@ void audit(Connection& sql, const Actor& actor, const Act& act);
 inline void audit(Connection& sql, const Caller& caller, const Act& act) {
   audit(sql, Actor{caller.access.user(), caller.address}, act);
 }
+
+/// One row, whose subject is the deepest path that holds all the changes. The revision tells the rest.
+void audit_commit(Connection& sql, const Caller& caller, Revision revision, std::span<const Version> versions);
+
+/// Anyone can cause these, so only the newest are kept.
+void audit_failed_login(Connection& sql, const Actor& actor);
 
 }  // namespace samovar::store

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "meta/references.h"
+#include "repo-server/store/lineage.h"
 #include "repo-server/store/repository.h"
 
 namespace samovar::store {
 
-/// The rows that are derived from a document. They depend on its bytes alone, not on its path, so they belong to its
+/// The rows that are derived from a file. They depend on its bytes alone, not on its path, so they belong to its
 /// blob and serve every revision that holds it.
 struct Outline {
   struct Node {
@@ -30,15 +32,16 @@ struct Outline {
     std::string default_value;
     std::string description;
   };
-  struct Reference {
-    std::int64_t node = 0;
-    std::string_view role;
-    std::string target;
-    std::string connection;
-  };
+  using RowSink = std::function<void(std::string_view table, std::initializer_list<Value> row)>;
 
+  Outline() = default;
   /// The document must have placeholders for its secrets.
   Outline(const meta::Document& document, const meta::NodeTypes& types);
+  /// Of any stored bytes. Those that are not a document have only words and references.
+  static Outline of(std::string_view bytes, const meta::NodeTypes& types);
+
+  /// Each row has all the columns of its table.
+  void each_row(Id blob, std::string_view release, const RowSink& visit) const;
 
   /// Roughly, in memory.
   std::size_t bytes() const;
@@ -48,7 +51,8 @@ struct Outline {
   std::vector<Node> nodes;
   std::vector<Hop> hops;
   std::vector<Parameter> parameters;
-  std::vector<Reference> references;
+  std::vector<Mention> references;
+  std::optional<std::string> words;
 };
 
 /// Inserts the outlines of those blobs that have none.

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "auth/sealing_key.h"
+#include "auth/keyring.h"
 #include "repo-server/store/sql/database.h"
 
 namespace samovar::store {
@@ -26,6 +26,9 @@ class Transaction {
   /// The newest revision when the transaction began.
   Revision head() const { return head_; }
   const std::string& key_fingerprint() const { return key_fingerprint_; }
+  const auth::Keyring& keys() const { return keys_.value(); }
+  /// The key to seal under. Throws Unavailable if this server has not been given it.
+  const auth::SealingKey& key() const;
 
   Id new_id() { return ++last_id_; }
   /// The number of the one revision that this transaction makes.
@@ -33,9 +36,10 @@ class Transaction {
 
  private:
   friend class Repository;
-  explicit Transaction(Connection& connection) : connection_(connection) {}
+  Transaction(Connection& connection, const std::optional<auth::Keyring>& keys) : connection_(connection), keys_(keys) {}
 
   Connection& connection_;
+  const std::optional<auth::Keyring>& keys_;
   Revision head_ = 0;
   Revision new_head_ = 0;
   Id last_id_ = 0;
@@ -52,7 +56,7 @@ class Repository {
   /// Reads the key from `file`, which is made only if the database has never had a key. Throws UserError if the key is
   /// missing or is not the database's, unless `replace` gives up the secrets that were sealed under the old one.
   void load_key(const std::string& file, bool replace = false);
-  const auth::SealingKey& key() const { return key_.value(); }
+  const auth::Keyring& keys() const { return keys_.value(); }
 
   Database& database() { return database_; }
   Revision head();
@@ -62,7 +66,7 @@ class Repository {
 
  private:
   Database database_;
-  std::optional<auth::SealingKey> key_;
+  std::optional<auth::Keyring> keys_;
   /// Writers queue here, so that they do not take all connections only to wait for the counter row.
   std::mutex writers_;
 };

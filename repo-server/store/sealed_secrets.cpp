@@ -46,14 +46,14 @@ void insert_secrets(Connection& sql, const auth::SealingKey& key, const std::map
   rows.flush();
 }
 
-std::map<Id, Secrets> read_secrets(Connection& sql, const auth::SealingKey& key, std::span<const Id> ids) {
+std::map<Id, Secrets> read_secrets(Connection& sql, const auth::Keyring& keys, std::span<const Id> ids) {
   std::set<Id> unread(ids.begin(), ids.end());
   std::map<Id, Secrets> sets;
   for (const Row& row : sql.query_in("select id, key_fingerprint, sealed from sv_secrets where id in",
                                      std::vector<Value>(unread.begin(), unread.end()))) {
     const Id id = row.integer(0);
-    if (row.text(1) == key.fingerprint()) {
-      const std::optional<std::string> plain = key.open(row.text(2), context_of(id));
+    if (const auth::SealingKey* key = keys.find(row.text(1))) {
+      const std::optional<std::string> plain = key->open(row.text(2), context_of(id));
       if (!plain) continue;
       sets[id] = parsed(*plain);
     }
@@ -61,6 +61,15 @@ std::map<Id, Secrets> read_secrets(Connection& sql, const auth::SealingKey& key,
   }
   if (!unread.empty()) throw std::runtime_error(fmt::format("secrets {} are missing or damaged", *unread.begin()));
   return sets;
+}
+
+bool reseal_secrets(Transaction& transaction, Id id) {
+  const std::map<Id, Secrets> sets = read_secrets(transaction.sql(), transaction.keys(), {&id, 1});
+  if (sets.empty()) return false;
+  const auth::SealingKey& key = transaction.key();
+  transaction.sql().query("update sv_secrets set key_fingerprint = ?, sealed = ? where id = ?",
+                          {key.fingerprint(), Bytes{key.seal(serialised(sets.at(id)), context_of(id))}, id});
+  return true;
 }
 
 }  // namespace samovar::store

@@ -20,7 +20,8 @@ struct HistoryEntry {
 };
 
 /// One revision of the tree, as one caller may see it. It holds no lock and no connection: a revision never changes.
-/// Methods throw Forbidden without the right, and a Refusal for what is not there.
+/// Methods throw Forbidden without the right, and a Refusal for what is not there. A directory on the way to one that
+/// the caller can read is found and listed too, with only what lies on that way. Each read of secrets is audited.
 class Snapshot {
  public:
   struct File {
@@ -47,8 +48,9 @@ class Snapshot {
   std::vector<File> read_all(std::span<const Version> versions, bool with_secrets) const;
 
   Repository& repository_;
-  const auth::Access& access_;
+  const Caller& caller_;
   Revision revision_;
+  auth::Access access_;
 };
 
 }  // namespace samovar::store

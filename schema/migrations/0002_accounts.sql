@@ -1,6 +1,6 @@
 -- Who may do what.
 
--- kind is 'user'. Ids are never used again.
+-- kind is 'user' or 'group'. Ids are never used again.
 create table sv_principal (
   id bigint primary key,
   kind {name} not null,
@@ -8,6 +8,15 @@ create table sv_principal (
   name_key {short_key} not null unique,
   password_hash {name},
   created_at bigint not null
+) {options};
+
+-- Whose grants a user has: their groups' and, by a row that names them twice, their own.
+create table sv_member (
+  user_id bigint not null,
+  principal_id bigint not null,
+  primary key (user_id, principal_id),
+  foreign key (user_id) references sv_principal (id) on delete cascade,
+  foreign key (principal_id) references sv_principal (id) on delete cascade
 ) {options};
 
 -- directory_id is a directory's artifact_id, so a grant follows a move. The root's is 0.

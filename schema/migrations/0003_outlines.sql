@@ -1,11 +1,13 @@
 -- What Kettle's documents hold, derived from their blobs, and the views for people who query by SQL.
 
--- The blobs that have been read into the tables below, and the release that did it.
+-- The blobs that have been read into the tables below, and the release that did it. words has each word of the blob once,
+-- case-folded, for a search to sift by. It is null if there are too many.
 create table sv_outline (
   blob_id bigint primary key,
   derived_by {name} not null,
   name {text} not null,
-  description {text} not null
+  description {text} not null,
+  words {bytes}
 ) {options};
 
 -- A step or job entry.
@@ -39,7 +41,7 @@ create table sv_parameter (
   primary key (blob_id, ordinal)
 ) {options};
 
--- target is as written. name_key is its last part, case-folded, to find it by.
+-- node_ordinal is -1 outside any step or entry. target is as written. name_key is its last part, case-folded, to find it by.
 create table sv_reference (
   blob_id bigint not null,
   ordinal bigint not null,
@@ -87,5 +89,5 @@ where a.kind in ('transformation', 'job');
 create view samovar_references as
 select a.path, n.name as node, r.role, r.target, r.connection_name
 from samovar_artifacts a join sv_reference r on r.blob_id = a.blob_id
-  join sv_node n on n.blob_id = r.blob_id and n.ordinal = r.node_ordinal
+  left join sv_node n on n.blob_id = r.blob_id and n.ordinal = r.node_ordinal
 where a.kind in ('transformation', 'job');

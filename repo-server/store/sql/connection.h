@@ -54,6 +54,7 @@ struct Dialect {
   std::string_view root_key;
   std::string_view begin;       ///< Starts a transaction that will write.
   std::string_view for_update;  ///< Ends a select that locks its rows.
+  std::string_view contains;    ///< A condition: the bytes of the column `{}` contain those of a parameter.
 };
 
 /// A session with one of the three databases. Not thread-safe.
@@ -69,6 +70,11 @@ class Connection {
   virtual Rows run(const std::string& sql, std::span<const Value> parameters) = 0;
   /// Runs a statement that has no parameters and no result, without preparing it.
   virtual void execute(const std::string& sql) = 0;
+  /// Starts a transaction that only reads, sees one moment throughout, and holds up no writer.
+  virtual void begin_snapshot() = 0;
+  /// Outside a transaction: takes deleted rows out of the database's files, where that is in Samovar's hands. False if
+  /// a long read keeps some there for now.
+  virtual bool scrub() { return true; }
   /// Starts a transaction, and keeps other migrations out at least until it ends and at most until the session does.
   virtual void begin_migration() = 0;
   /// Runs a statement of a migration. Where migrations are not atomic, one that has been run before does nothing.

@@ -13,7 +13,7 @@ constexpr std::size_t enough_bytes = std::size_t{1} << 20;
 
 }  // namespace
 
-void Inserter::add(std::initializer_list<Value> row) {
+void Inserter::add(std::span<const Value> row) {
   columns_ = row.size();
   for (Value value : row) {
     auto* bytes = std::get_if<Bytes>(&value);

@@ -32,22 +32,24 @@ void run_script(Connection& connection, std::string_view script) {
 }  // namespace
 
 void migrate(const Database& database, const std::vector<std::string_view>& scripts) {
-  // Its own connection, whose end releases the lock and undoes whatever is not committed.
-  const std::unique_ptr<Connection> connection = database.connect();
-  connection->begin_migration();
+  migrate(*database.connect(), scripts);
+}
+
+void migrate(Connection& connection, const std::vector<std::string_view>& scripts) {
+  connection.begin_migration();
   run_script(
-      *connection,
+      connection,
       "create table if not exists sv_migration (number bigint primary key, applied_at bigint not null) {options};");
-  std::int64_t number = connection->query("select max(number) from sv_migration").front().integer(0);
+  std::int64_t number = connection.query("select max(number) from sv_migration").front().integer(0);
   if (number > std::ssize(scripts)) {
     throw UserError("the database is from a newer Samovar: it has schema {}, and this release knows up to {}", number,
                     scripts.size());
   }
   while (number < std::ssize(scripts)) {
-    run_script(*connection, scripts[number++]);
-    connection->query("insert into sv_migration (number, applied_at) values (?, ?)", {number, std::time(nullptr)});
+    run_script(connection, scripts[number++]);
+    connection.query("insert into sv_migration (number, applied_at) values (?, ?)", {number, std::time(nullptr)});
   }
-  connection->execute("commit");
+  connection.execute("commit");
 }
 
 }  // namespace samovar::store

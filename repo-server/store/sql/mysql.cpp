@@ -23,7 +23,7 @@ constexpr Dialect mysql_dialect{"mediumtext",
                                 "engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin",
                                 "'/'",
                                 "start transaction",
-                                " for update"};
+                                " for update", "instr({}, cast(? as binary)) > 0"};
 
 bool is_one_of(int code, std::initializer_list<int> codes) { return std::ranges::find(codes, code) != codes.end(); }
 
@@ -112,6 +112,11 @@ class Mysql final : public Connection {
   }
 
   void execute(const std::string& text) override { execute_tolerating(text, {}); }
+
+  void begin_snapshot() override {
+    execute("set transaction isolation level repeatable read");
+    execute("start transaction with consistent snapshot, read only");
+  }
 
   void begin_migration() override {
     if (query("select get_lock(concat('samovar ', left(database(), 50)), 600)").front().integer(0) != 1) {

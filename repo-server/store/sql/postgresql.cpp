@@ -14,7 +14,7 @@ namespace samovar::store {
 namespace {
 
 constexpr Dialect postgresql_dialect{
-    "text", "bytea", "bytea", "bytea", "", "'/'", "begin isolation level read committed", " for update"};
+    "text", "bytea", "bytea", "bytea", "", "'/'", "begin isolation level read committed", " for update", "position(?::bytea in {}) > 0"};
 constexpr pqxx::oid bytea_type = 17;
 
 /// Every statement has an index to follow. Left to itself, the planner would prepare scans while the tables are small,
@@ -79,6 +79,8 @@ class Postgresql final : public Connection {
   void execute(const std::string& sql) override {
     send([&](pqxx::nontransaction& session) { return session.exec(sql); });
   }
+
+  void begin_snapshot() override { execute("begin isolation level repeatable read read only"); }
 
   void begin_migration() override {
     // The number is "Samovar" in ASCII.

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Dialect sqlite_dialect{"text", "blob", "blob", "blob", "", "x'2f'", "begin immediate", ""};
+constexpr Dialect sqlite_dialect{"text", "blob", "blob", "blob", "", "x'2f'", "begin immediate", "", "instr({}, ?) > 0"};
 constexpr std::chrono::milliseconds lock_timeout = 60s;
 
 class Sqlite final : public Connection {
@@ -26,6 +26,8 @@ class Sqlite final : public Connection {
     sqlite3_busy_timeout(opened, lock_timeout.count());
     use_write_ahead_log();
     execute("pragma synchronous = full; pragma foreign_keys = on; pragma journal_size_limit = 67108864");
+    // From the start, since a page that is split or moved would leave behind a copy of what is purged later.
+    execute("pragma secure_delete = on");
   }
 
   const Dialect& dialect() const override { return sqlite_dialect; }
@@ -51,6 +53,10 @@ class Sqlite final : public Connection {
   void execute(const std::string& sql) override {
     check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr));
   }
+
+  void begin_snapshot() override { execute("begin"); }
+
+  bool scrub() override { return query("pragma wal_checkpoint(truncate)").at(0).integer(0) == 0; }
 
   void begin_migration() override { execute("begin immediate"); }
 
