@@ -57,7 +57,8 @@ std::vector<std::string> Access::readable_below_key(std::string_view key) const 
   std::ranges::sort(keys);
   std::vector<std::string> tops;
   for (const std::string& found : keys) {
-    if (std::ranges::none_of(tops, [&](const std::string& top) { return is_within(found, top); })) tops.push_back(found);
+    if (std::ranges::none_of(tops, [&](const std::string& top) { return is_within(found, top); }))
+      tops.push_back(found);
   }
   return tops;
 }

@@ -167,8 +167,9 @@ class TableFinder {
       expect(Use::read, Use::read);
     } else if (is_one_of(word, {"into"})) {
       expect(Use::written);
-    } else if (is_one_of(word, {"where", "group", "order", "having", "limit", "union", "intersect", "except", "minus",
-                                "set", "values", "window", "qualify", "returning", "fetch", "for", "when", "outfile"})) {
+    } else if (is_one_of(word,
+                         {"where", "group", "order", "having", "limit", "union", "intersect", "except", "minus", "set",
+                          "values", "window", "qualify", "returning", "fetch", "for", "when", "outfile"})) {
       expect(Use::none);
     } else {
       return is_one_of(word, {"only", "if", "not", "exists", "lateral", "ignore", "low_priority"});
@@ -177,7 +178,8 @@ class TableFinder {
   }
 
   void on_name(const std::string& name) {
-    if (levels_.back().defines_names && is_one_of(previous_, {"with", "recursive", ","})) defined_.insert(name_key(name));
+    if (levels_.back().defines_names && is_one_of(previous_, {"with", "recursive", ","}))
+      defined_.insert(name_key(name));
     Use use = std::exchange(expected_, Use::none);
     if (is_one_of(previous_, {"copy"}) && use == Use::written && is_one_of(next_.text, {"to"})) use = Use::read;
     if (use == Use::none || name.starts_with('@') || is_one_of(name, {"dual"})) return;

@@ -154,7 +154,8 @@ void verify(const Invocation& invocation) {
   const meta::NodeTypes& types = engine::Registry::instance();
   const store::Verified found = store::verify(store::Database(url), auth::Keyring(invocation.key_path()), types,
                                               [](const std::string& fault) { fmt::print("{}\n", fault); });
-  fmt::print(stderr, "Checked {} revisions, {} blobs and {} sets of passwords.\n", found.head, found.blobs, found.secrets);
+  fmt::print(stderr, "Checked {} revisions, {} blobs and {} sets of passwords.\n", found.head, found.blobs,
+             found.secrets);
   if (found.secrets_without_key > 0) {
     fmt::print(stderr, "Sets not checked, since their key is not here: {}.\n", found.secrets_without_key);
   }
@@ -171,7 +172,8 @@ void verify(const Invocation& invocation) {
 }
 
 void backup(const Invocation& invocation) {
-  const store::BackupSummary done = store::write_backup(store::Database(existing_database(invocation)), invocation.words[1]);
+  const store::BackupSummary done =
+      store::write_backup(store::Database(existing_database(invocation)), invocation.words[1]);
   fmt::print(stderr, "Backed up revision {}, in {} rows, to {}. Its passwords need the key {}, which is not in it.\n",
              done.head, done.rows, invocation.words[1], done.key_fingerprint);
 }
@@ -183,7 +185,8 @@ void restore(const Invocation& invocation) {
   const store::BackupSummary done = store::restore_backup(database, invocation.words[1]);
   fmt::print(stderr, "Restored revision {}, in {} rows.\n", done.head, done.rows);
   if (auth::Keyring(invocation.key_path()).find(done.key_fingerprint) == nullptr) {
-    fmt::print(stderr, "Before the server can start, put the key {} in {}.\n", done.key_fingerprint, invocation.key_path());
+    fmt::print(stderr, "Before the server can start, put the key {} in {}.\n", done.key_fingerprint,
+               invocation.key_path());
   }
 }
 

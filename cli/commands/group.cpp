@@ -24,7 +24,9 @@ int report(const Json& group) {
 
 int list(const Arguments& arguments) {
   print_listing(arguments, connect(arguments).get("/groups").objects("groups"), {"GROUP", "MEMBERS"},
-                [](const Json& group) { return Row{group.text("name"), members_of(group)}; });
+                [](const Json& group) {
+                  return Row{group.text("name"), members_of(group)};
+                });
   return 0;
 }
 

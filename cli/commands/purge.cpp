@@ -18,16 +18,19 @@ int run(const Arguments& arguments) {
   const Json reply = client.send("POST", "/purges", request);
 
   const std::vector<Json> versions = reply.objects("versions");
-  print_listing(arguments, versions, {},
-                [&](const Json& version) { return Row{is_meant ? "purged" : "would purge", name_of(version)}; });
+  print_listing(arguments, versions, {}, [&](const Json& version) {
+    return Row{is_meant ? "purged" : "would purge", name_of(version)};
+  });
   for (const Json& copy : reply.objects("copies")) {
     fmt::print(stderr, "warning: {} has the same bytes, and keeps them\n", name_of(copy));
   }
-  if (!is_meant) throw UserError("nothing was purged. It cannot be undone: to go ahead, add --yes and -m with the reason");
+  if (!is_meant)
+    throw UserError("nothing was purged. It cannot be undone: to go ahead, add --yes and -m with the reason");
   if (!reply.flag("scrubbed")) {
     fmt::print(stderr, "warning: a long read keeps the bytes in SQLite's files until the server is next stopped\n");
   }
-  fmt::print(stderr, "Purged {}. Backups and working folders keep their copies.\n", counted(std::ssize(versions), "version"));
+  fmt::print(stderr, "Purged {}. Backups and working folders keep their copies.\n",
+             counted(std::ssize(versions), "version"));
   return 0;
 }
 
@@ -38,7 +41,8 @@ const CommandRegistration registration({
     .details = "PATH@REV erases the content that an artifact had then; commit a clean version first.\n"
                "PATH erases all versions of a deleted artifact, or of all that a deleted directory held.\n"
                "Without --yes, it only lists them.",
-    .options = {{"yes", '\0', "", "Do it"}, {"message", 'm', "TEXT", "Why, for the audit trail"}, json_option, repo_option},
+    .options =
+        {{"yes", '\0', "", "Do it"}, {"message", 'm', "TEXT", "Why, for the audit trail"}, json_option, repo_option},
     .run = run,
 });
 

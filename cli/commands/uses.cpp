@@ -18,12 +18,9 @@ struct Wording {
 
 Wording wording_of(const std::string& role) {
   static const std::map<std::string_view, Wording> wordings{
-      {"connection", {"uses connection", "hexagon"}},
-      {"table read", {"reads table", "cylinder"}},
-      {"table written", {"writes table", "cylinder", true}},
-      {"file read", {"reads file", "note"}},
-      {"file written", {"writes file", "note", true}},
-      {"variable", {"uses variable", "ellipse"}},
+      {"connection", {"uses connection", "hexagon"}},        {"table read", {"reads table", "cylinder"}},
+      {"table written", {"writes table", "cylinder", true}}, {"file read", {"reads file", "note"}},
+      {"file written", {"writes file", "note", true}},       {"variable", {"uses variable", "ellipse"}},
       {"variable set", {"sets variable", "ellipse", true}},
   };
   const auto found = wordings.find(role);

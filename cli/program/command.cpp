@@ -23,7 +23,8 @@ void check_operands(const Command& command, const std::vector<std::string>& give
   if (given.size() < names.size() && !names[given.size()].starts_with('[')) {
     throw UsageError("{} is missing", names[given.size()]);
   }
-  if (given.size() > names.size() && !command.operands.ends_with("...")) throw UsageError("too many arguments");
+  if (given.size() > names.size() && command.operands.find("...") == std::string_view::npos)
+    throw UsageError("too many arguments");
   // An unset shell variable must not come to mean the root.
   if (std::ranges::any_of(given, &std::string::empty)) throw UsageError("an argument is empty");
 }

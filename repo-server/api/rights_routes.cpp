@@ -52,12 +52,13 @@ Json as_grant(const store::Granted& grant) {
 }
 
 void reply_with_grants(const Call& call, const store::GrantFilter& filter) {
-  call.exchange.reply(Json().array("grants", store::list_grants(call.services.repository, call.caller(), filter), as_grant));
+  call.exchange.reply(
+      Json().array("grants", store::list_grants(call.services.repository, call.caller(), filter), as_grant));
 }
 
 void list_grants(Call& call) {
-  reply_with_grants(call, {meta::Path(call.query.text("path").value_or("/")), call.query.flag("recursive"),
-                           call.query.text("who")});
+  reply_with_grants(
+      call, {meta::Path(call.query.text("path").value_or("/")), call.query.flag("recursive"), call.query.text("who")});
 }
 
 template <store::Granting granting>

@@ -16,10 +16,10 @@ Json as_match(const store::Match& match) {
 }
 
 void search(Call& call) {
-  const store::SearchPage page =
-      store::search(call.services.repository, call.caller(),
-                    {call.query.text("text").value_or(""), meta::Path(call.query.text("path").value_or("/")),
-                     call.query.integer("revision"), meta::Path(call.query.text("after").value_or("/")), limit_of(call, 100)});
+  const store::SearchPage page = store::search(
+      call.services.repository, call.caller(),
+      {call.query.text("text").value_or(""), meta::Path(call.query.text("path").value_or("/")),
+       call.query.integer("revision"), meta::Path(call.query.text("after").value_or("/")), limit_of(call, 100)});
   Json reply = Json().integer("revision", page.revision).array("matches", page.matches, as_match);
   if (page.next) reply.text("next", *page.next);
   call.exchange.reply(reply);
@@ -63,7 +63,10 @@ void uses(Call& call) {
 std::vector<Route> search_routes() {
   return {
       {"GET", "/api/v1/search", search, {"text", "path", "revision", "after", "limit"}},
-      {"GET", "/api/v1/uses", uses, {"path", "connection", "table", "file", "variable", "downstream", "revision", "limit"}},
+      {"GET",
+       "/api/v1/uses",
+       uses,
+       {"path", "connection", "table", "file", "variable", "downstream", "revision", "limit"}},
   };
 }
 

@@ -185,11 +185,13 @@ Token Accounts::add_token(const Caller& caller, std::string_view user, const Tok
 
 void Accounts::revoke_token(const Caller& caller, std::string_view id) {
   repository_.database().write([&](Connection& sql) {
-    const Rows rows = sql.query("select u.id, u.name from sv_token t join sv_principal u on u.id = t.principal_id where t.id = ?", {Bytes{id}});
+    const Rows rows = sql.query(
+        "select u.id, u.name from sv_token t join sv_principal u on u.id = t.principal_id where t.id = ?", {Bytes{id}});
     if (rows.empty()) throw Refusal(Reason::not_found, "there is no token with that id");
     if (rows.front().integer(0) != caller.id) require_admin(caller);
     sql.query("delete from sv_token where id = ?", {Bytes{id}});
-    audit(sql, caller, {id == caller.token_id ? "logout" : "token.revoke", rows.front().text(1), fmt::format("token {}", id)});
+    audit(sql, caller,
+          {id == caller.token_id ? "logout" : "token.revoke", rows.front().text(1), fmt::format("token {}", id)});
   });
 }
 

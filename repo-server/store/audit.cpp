@@ -47,7 +47,8 @@ void audit_commit(Connection& sql, const Caller& caller, Revision revision, std:
     if (!version.moved_from.empty()) include(meta::Path(version.moved_from));
   }
   std::string detail;
-  for (const auto& [action, count] : counts) detail += fmt::format("{}{} {}", detail.empty() ? "" : ", ", count, action);
+  for (const auto& [action, count] : counts)
+    detail += fmt::format("{}{} {}", detail.empty() ? "" : ", ", count, action);
   audit(sql, caller, {"commit", top.text(), detail, revision});
 }
 

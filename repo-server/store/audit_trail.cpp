@@ -59,8 +59,13 @@ std::vector<AuditEntry> read_audit(Repository& repository, const Caller& caller,
   std::vector<AuditEntry> entries;
   entries.reserve(rows.size());
   for (const Row& row : rows) {
-    entries.push_back({{row.integer(0), row.integer(1)}, row.text(2), row.text(3), row.text(4), row.text(5),
-                       row.integer(6), row.text(7)});
+    entries.push_back({{row.integer(0), row.integer(1)},
+                       row.text(2),
+                       row.text(3),
+                       row.text(4),
+                       row.text(5),
+                       row.integer(6),
+                       row.text(7)});
   }
   return entries;
 }

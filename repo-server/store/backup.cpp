@@ -77,7 +77,8 @@ void require_replaceable(const std::string& file) {
 void require_empty(Connection& sql, std::string_view lock) {
   const Row counter = sql.query(fmt::format("select head, last_id from sv_repository where id = 1{}", lock)).at(0);
   if (counter.integer(0) != 0 || counter.integer(1) != 0) {
-    throw UserError("the database holds a repository already; restore into an empty one, before any server starts on it");
+    throw UserError(
+        "the database holds a repository already; restore into an empty one, before any server starts on it");
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "meta/error.h"
 #include "meta/text.h"
+#include "repo-server/store/audit.h"
 #include "repo-server/store/editor.h"
 
 namespace samovar::store {
@@ -141,7 +142,7 @@ Committed Commit::apply(Repository& repository) && {
       require_revision(step.change.revision, transaction.head());
     }
     Draft draft(transaction);
-    Editor editor(transaction, repository.key(), caller_.access, draft, steps_);
+    Editor editor(transaction, caller_.access, draft, steps_);
     done.skipped = edit(editor, steps_, header_.skip_invalid);
     done.unchanged = editor.unchanged();
     done.revision = transaction.head();
@@ -156,6 +157,7 @@ Committed Commit::apply(Repository& repository) && {
          header_.id.empty() ? nullptr : Value(Bytes{header_.id})});
     editor.store_files(items);
     done.versions = draft.save(items, done.revision);
+    audit_commit(transaction.sql(), caller_, done.revision, done.versions);
   });
   return done;
 }

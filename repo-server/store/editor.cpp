@@ -26,9 +26,8 @@ Fault taken(const Item& item) { return {"collision", "{} is already a {}", item.
 
 }  // namespace
 
-Editor::Editor(Transaction& transaction, const auth::SealingKey& key, const auth::Access& access, Draft& draft,
-               std::span<const Commit::Step> steps)
-    : transaction_(transaction), key_(key), access_(access), draft_(draft) {
+Editor::Editor(Transaction& transaction, const auth::Access& access, Draft& draft, std::span<const Commit::Step> steps)
+    : transaction_(transaction), access_(access), draft_(draft) {
   std::vector<meta::Path> paths;
   std::vector<const PackedBlob*> blobs;
   for (const Commit::Step& step : steps) {
@@ -77,7 +76,8 @@ Id Editor::secrets_of(Commit::Step& step, Id blob, const Content& earlier) {
   if (same_blob && file.unfilled.size() == file.secrets.size()) return earlier.secrets;
 
   Secrets before;
-  if (earlier.secrets != 0) before = read_secrets(transaction_.sql(), key_, {&earlier.secrets, 1})[earlier.secrets];
+  if (earlier.secrets != 0)
+    before = read_secrets(transaction_.sql(), transaction_.keys(), {&earlier.secrets, 1})[earlier.secrets];
   try {
     file.fill_from(before, step.source());
   } catch (const UserError& error) {
@@ -85,9 +85,6 @@ Id Editor::secrets_of(Commit::Step& step, Id blob, const Content& earlier) {
   }
   // Without the right to read a password, "unchanged" must not confirm a guess at it.
   if (same_blob && file.secrets == before && access_.allows(Right::secrets, step.path)) return earlier.secrets;
-  if (transaction_.key_fingerprint() != key_.fingerprint()) {
-    throw Unavailable("the repository's key has been replaced; restart this server with the new one");
-  }
   return *new_secrets_.insert(transaction_.new_id()).first;
 }
 
@@ -247,7 +244,7 @@ void Editor::store_files(std::span<const Item* const> items) {
   Connection& sql = transaction_.sql();
   insert_blobs(sql, new_blobs);
   insert_outlines(sql, std::move(outlines));
-  insert_secrets(sql, key_, secrets);
+  if (!secrets.empty()) insert_secrets(sql, transaction_.key(), secrets);
   check_blobs(sql, blobs);
 }
 

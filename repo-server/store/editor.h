@@ -20,8 +20,7 @@ struct Fault : std::runtime_error {
 /// The rules of the five actions. It applies them to a draft, and then stores the files that the draft still needs.
 class Editor {
  public:
-  Editor(Transaction& transaction, const auth::SealingKey& key, const auth::Access& access, Draft& draft,
-         std::span<const Commit::Step> steps);
+  Editor(Transaction& transaction, const auth::Access& access, Draft& draft, std::span<const Commit::Step> steps);
 
   /// Throws a Fault, or Forbidden. The step must outlast the editor.
   void apply(Commit::Step& step);
@@ -56,7 +55,6 @@ class Editor {
   void guard_secrets(const Content& content, const meta::Path& from, const meta::Path& to) const;
 
   Transaction& transaction_;
-  const auth::SealingKey& key_;
   const auth::Access& access_;
   Draft& draft_;
   std::map<std::string, Id> blob_ids_;

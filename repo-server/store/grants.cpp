@@ -72,9 +72,10 @@ void change_grant(Repository& repository, const Caller& caller, Granting grantin
     const std::int64_t after = gives ? before | rights.bits : before & ~rights.bits;
     if (after == before) {
       if (gives) return;
-      throw Refusal(Reason::not_found,
-                    "{} has no such grant on {} itself. A right that comes from above, or from a group, is revoked there",
-                    principal.name, found->path);
+      throw Refusal(
+          Reason::not_found,
+          "{} has no such grant on {} itself. A right that comes from above, or from a group, is revoked there",
+          principal.name, found->path);
     }
     sql.query("delete from sv_grant where principal_id = ? and directory_id = ?", key);
     if (after != 0) {

@@ -48,7 +48,8 @@ std::vector<Group> list_groups(Repository& repository, const Caller& caller) {
   std::vector<Group> groups;
   repository.database().read([&](Connection& sql) { groups = all_groups(sql); });
   if (!caller.access.allows(auth::Right::admin, meta::Path())) {
-    std::erase_if(groups, [&](const Group& group) { return std::ranges::count(group.members, caller.access.user()) == 0; });
+    std::erase_if(groups,
+                  [&](const Group& group) { return std::ranges::count(group.members, caller.access.user()) == 0; });
   }
   return groups;
 }

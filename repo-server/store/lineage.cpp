@@ -16,7 +16,8 @@ constexpr std::size_t max_variable_bytes = 255;
 using Mentions = std::set<Mention>;
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> pieces) {
-  return std::ranges::any_of(pieces, [&](std::string_view piece) { return text.find(piece) != std::string_view::npos; });
+  return std::ranges::any_of(pieces,
+                             [&](std::string_view piece) { return text.find(piece) != std::string_view::npos; });
 }
 
 std::string first_text(const meta::Element& node, std::initializer_list<std::string_view> paths) {
@@ -40,7 +41,8 @@ void add_variables(Mentions& mentions, std::int64_t node, std::string_view text)
       at += open.size();
       const std::string_view ahead = text.substr(at, max_variable_bytes);
       const std::string_view name = ahead.substr(0, ahead.find(close));
-      if (name.empty() || name.size() == ahead.size() || name.find_first_of("\r\n${") != std::string_view::npos) continue;
+      if (name.empty() || name.size() == ahead.size() || name.find_first_of("\r\n${") != std::string_view::npos)
+        continue;
       if (!name.starts_with("SAMOVAR_SECRET_")) mentions.insert({node, role::variable, std::string(name)});
       at += name.size() + close.size();
     }
@@ -79,8 +81,8 @@ void add_conventional_files(Mentions& mentions, const meta::Node& node, std::int
   for (const std::string_view path : {"file/name", "filename"}) {
     for (const meta::Element* name : node.element->find_all(path)) {
       if (meta::trimmed(name->text).empty()) continue;
-      mentions.insert({ordinal, writes ? role::file_written : role::file_read,
-                       writes ? written_file(node, *name) : name->text});
+      mentions.insert(
+          {ordinal, writes ? role::file_written : role::file_read, writes ? written_file(node, *name) : name->text});
     }
   }
 }

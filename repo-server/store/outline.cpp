@@ -69,8 +69,8 @@ void Outline::each_row(Id blob, std::string_view release, const RowSink& visit) 
     visit("sv_parameter", {blob, ordinal++, parameter.name, parameter.default_value, parameter.description});
   }
   for (std::int64_t ordinal = 0; const Mention& use : references) {
-    visit("sv_reference",
-          {blob, ordinal++, use.node, use.role, use.target, Bytes{key_of_target(use.role, use.target)}, use.connection});
+    visit("sv_reference", {blob, ordinal++, use.node, use.role, use.target, Bytes{key_of_target(use.role, use.target)},
+                           use.connection});
   }
 }
 

@@ -33,9 +33,12 @@ std::vector<Version> versions_like(Connection& sql, const meta::Path& path, Revi
   if (!named || named->is_directory()) {
     throw Refusal(Reason::not_found, "no artifact was at {} in revision {}", path.text(), revision);
   }
-  const auto differs = [&](const Version& other) { return other.blob != named->blob || other.secrets != named->secrets; };
+  const auto differs = [&](const Version& other) {
+    return other.blob != named->blob || other.secrets != named->secrets;
+  };
   if (const Version last = last_version(sql, named->artifact); !differs(last)) {
-    throw Refusal(Reason::rejected, "{} still has that content; commit a clean version, or delete it, first", last.path);
+    throw Refusal(Reason::rejected, "{} still has that content; commit a clean version, or delete it, first",
+                  last.path);
   }
   std::vector<Version> versions = versions_by(sql, "artifact_id", {named->artifact});
   std::erase_if(versions, differs);

@@ -36,7 +36,8 @@ class Transaction {
 
  private:
   friend class Repository;
-  Transaction(Connection& connection, const std::optional<auth::Keyring>& keys) : connection_(connection), keys_(keys) {}
+  Transaction(Connection& connection, const std::optional<auth::Keyring>& keys)
+      : connection_(connection), keys_(keys) {}
 
   Connection& connection_;
   const std::optional<auth::Keyring>& keys_;

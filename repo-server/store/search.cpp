@@ -196,7 +196,8 @@ SearchPage search(Repository& repository, const Caller& caller, const SearchRequ
     if (candidate.name_matches) page.matches.push_back({.path = candidate.path});
     if (candidate.blob != 0) {
       if (!blobs.contains(candidate.blob)) blobs = read_ahead(repository, std::span(candidates).subspan(index));
-      std::ranges::move(match_content(phrase, candidate.path, blobs.at(candidate.blob)), std::back_inserter(page.matches));
+      std::ranges::move(match_content(phrase, candidate.path, blobs.at(candidate.blob)),
+                        std::back_inserter(page.matches));
     }
     if (page.matches.size() > before) ++found;
   }

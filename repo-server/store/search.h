@@ -20,7 +20,7 @@ struct SearchRequest {
 struct Match {
   std::string path;
   std::string node;
-  std::string setting;  ///< Empty in a plain file, and for a match in the name.
+  std::string setting;    ///< Empty in a plain file, and for a match in the name.
   std::int64_t line = 0;  ///< 0 for a match in the name.
   std::string excerpt;
 };

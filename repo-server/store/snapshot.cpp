@@ -30,11 +30,12 @@ std::vector<HistoryEntry> directory_history(Connection& sql, const auth::Access&
   for (const auth::Grant& grant : access.grants()) {
     const bool is_below = auth::is_within(grant.directory_key, path.key());
     if (!grant.gives(Right::read) || (!is_below && !auth::is_within(path.key(), grant.directory_key))) continue;
-    for (const Row& row :
-         sql.query("select r.revision, r.author, r.committed_at, r.message from sv_directory_change c "
-                   "cross join sv_revision r where c.place_id = (select id from sv_place where path_key = ?) "
-                   "and c.revision >= ? and c.revision <= ? and r.revision = c.revision order by c.revision desc limit ?",
-                   {Bytes{is_below ? grant.directory_key : path.key()}, grant.from, std::min(before - 1, grant.until), limit})) {
+    for (const Row& row : sql.query(
+             "select r.revision, r.author, r.committed_at, r.message from sv_directory_change c "
+             "cross join sv_revision r where c.place_id = (select id from sv_place where path_key = ?) "
+             "and c.revision >= ? and c.revision <= ? and r.revision = c.revision order by c.revision desc limit ?",
+             {Bytes{is_below ? grant.directory_key : path.key()}, grant.from, std::min(before - 1, grant.until),
+              limit})) {
       found[row.integer(0)] = {row.integer(0), row.text(1), row.integer(2), row.text(3)};
     }
   }
@@ -56,7 +57,8 @@ std::vector<Version> list_ways(Connection& sql, const auth::Access& access, cons
       if (const std::optional<Version> version = find_version(sql, way, revision)) found[way.key()] = *version;
     }
     if (!range.recursive) continue;
-    for (const Version& version : list_versions(sql, top, revision, range)) found[meta::Path(version.path).key()] = version;
+    for (const Version& version : list_versions(sql, top, revision, range))
+      found[meta::Path(version.path).key()] = version;
   }
   std::vector<Version> versions;
   for (auto& [key, version] : found) {
@@ -92,7 +94,10 @@ std::vector<HistoryEntry> artifact_history(Connection& sql, const auth::Access& 
 }  // namespace
 
 Snapshot::Snapshot(Repository& repository, const Caller& caller, std::optional<Revision> revision)
-    : repository_(repository), caller_(caller), revision_(revision.value_or(caller.head)), access_(caller.access.in(revision_)) {
+    : repository_(repository),
+      caller_(caller),
+      revision_(revision.value_or(caller.head)),
+      access_(caller.access.in(revision_)) {
   require_revision(revision_, caller.head);
 }
 
@@ -177,7 +182,8 @@ std::vector<HistoryEntry> Snapshot::history(const meta::Path& path, Revision bef
   std::vector<HistoryEntry> entries;
   repository_.database().read([&](Connection& sql) {
     const std::optional<Version> last = find_last_occupant(sql, path, revision_);
-    const bool is_seen = last && (access_.in(last->revision).allows(Right::read, path) || !access_.readable_below(path).empty());
+    const bool is_seen =
+        last && (access_.in(last->revision).allows(Right::read, path) || !access_.readable_below(path).empty());
     if (!is_seen) throw Refusal(Reason::not_found, "nothing has been at {} up to revision {}", path.text(), revision_);
     entries = last->is_directory() ? directory_history(sql, access_, path, before, limit)
                                    : artifact_history(sql, access_, last->artifact, before, limit);

@@ -36,7 +36,12 @@ void describe(Upload& upload, const meta::Path& path, const meta::Document& docu
 
 Upload Upload::prepare(const meta::Path& path, std::string_view bytes, const std::string& source,
                        const meta::NodeTypes& types) {
-  if (path.kind() == meta::Kind::file) return pack(meta::conceal(bytes, path), bytes, source);
+  if (path.kind() == meta::Kind::file) {
+    const meta::Concealed concealed = meta::conceal(bytes, path);
+    Upload upload = pack(concealed, bytes, source);
+    upload.outline = Outline::of(concealed.bytes, types);
+    return upload;
+  }
 
   std::optional<meta::Document> document(std::in_place, bytes, source);
   document->require_kind(path.kind());

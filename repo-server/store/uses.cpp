@@ -156,7 +156,8 @@ class Graph {
   /// A shared connection is used by what is bound to it, under whatever name.
   void add_bound_users(const Version& connection) {
     std::map<std::string, std::set<Id>> bindings_by_name;
-    for (const Row& row : sql_.query("select name, id from sv_binding where connection_id = ?", {connection.artifact})) {
+    for (const Row& row :
+         sql_.query("select name, id from sv_binding where connection_id = ?", {connection.artifact})) {
       bindings_by_name[meta::name_key(row.text(0))].insert(row.integer(1));
     }
     for (const auto& [name, bindings] : bindings_by_name) {
@@ -173,9 +174,9 @@ class Graph {
 
   /// What an artifact writes, with its readers, and what it calls.
   void add_effects(const std::string& path, std::int64_t depth) {
-    for (Reference& reference : select("sv_version v cross join sv_reference r",
-                                       "v.place_id = (select id from sv_place where path_key = ?)",
-                                       Bytes{meta::name_key(path)})) {
+    for (Reference& reference :
+         select("sv_version v cross join sv_reference r", "v.place_id = (select id from sv_place where path_key = ?)",
+                Bytes{meta::name_key(path)})) {
       const Thing thing = thing_of(reference.use);
       if (thing.kind != Kind::artifact && !reference.use.role.ends_with(" written")) continue;
       const auto [spelling, is_new] = spellings_.try_emplace({thing.kind, meta::name_key(thing.name)}, thing.name);

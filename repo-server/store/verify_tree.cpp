@@ -24,7 +24,8 @@ constexpr auto rules = std::to_array<Rule>({
      "select head from sv_repository where head + 1 <> (select count(*) from sv_revision) "
      "or head <> (select max(revision) from sv_revision)"},
     {"a revision has no version",
-     "select r.revision from sv_revision r where not exists (select 1 from sv_version v where v.revision = r.revision)"},
+     "select r.revision from sv_revision r where not exists (select 1 from sv_version v where v.revision = "
+     "r.revision)"},
     {"a version does not follow on from the one before",
      "select v.path from sv_version v where v.number <> 1 + coalesce((select w.number from sv_version w "
      "where w.artifact_id = v.artifact_id and w.revision < v.revision order by w.revision desc limit 1), 0)"},
@@ -48,7 +49,8 @@ constexpr auto rules = std::to_array<Rule>({
      "select v.path from sv_version v cross join sv_place p where p.id = v.place_id and (p.changed_in < v.revision "
      "or (p.changed_in < v.until_revision and v.until_revision <> 9223372036854775807))"},
     {"a directory does not know of a change below it",
-     "select p.path_key from sv_place p cross join sv_place d where d.id = p.parent_id and d.changed_in < p.changed_in"},
+     "select p.path_key from sv_place p cross join sv_place d where d.id = p.parent_id and d.changed_in < "
+     "p.changed_in"},
     {"a version is missing from its directory's history",
      "select v.path from sv_version v cross join sv_place p where p.id = v.place_id and p.id <> 0 and not exists ("
      "select 1 from sv_directory_change c where c.place_id = p.parent_id and c.revision = v.revision)"},

@@ -118,7 +118,7 @@ TEST_CASE("the views describe the newest documents, without their secrets") {
   CHECK(store.select("select from_name, to_name, followed from samovar_hops") == "开始|Load|on false;");
   CHECK(store.select("select path, name, default_value from samovar_parameters") == "/n.kjb|OUT|/tmp;");
   CHECK_THAT(store.select("select node, role, target from samovar_references order by role"),
-             Catch::StartsWith("Check|connection|dwh;Check|table|ftp://me:${SAMOVAR_SECRET_") &&
+             Catch::StartsWith("Check|connection|dwh;Check|table written|ftp://me:${SAMOVAR_SECRET_") &&
                  Catch::EndsWith("Load|transformation|/Sales/load.ktr;"));
   const Committed both = store.commit({put("/m.kjb", job), put("/sales/LOAD.ktr", "<transformation/>")});
   CHECK(both.warnings.size() == 1);

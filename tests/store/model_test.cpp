@@ -1,10 +1,13 @@
 #include <future>
 #include <map>
 #include <random>
+#include <set>
+#include <utility>
 
 #include <catch2/catch.hpp>
 
 #include "repo-server/store/sql/migrations.h"
+#include "repo-server/store/verify.h"
 #include "tests/store/fixture.h"
 
 namespace samovar::store {
@@ -14,41 +17,72 @@ constexpr const char* directory = "directory";
 
 /// Content by path, in the plainest way that could work.
 struct Model {
-  bool apply(const Edit& edit) {
+  struct Entry {
+    bool operator==(const Entry&) const = default;
+
+    std::string content;
+    int id = 0;
+  };
+  using Tree = std::map<std::string, Entry>;
+
+  /// `past` has the model of each revision.
+  bool apply(const Edit& edit, const std::vector<Model>& past) {
     const auto& [change, bytes] = edit;
     const std::string& path = change.path;
+    for (auto later = change.base.value_or(forever - 1) + 1; later < std::ssize(past); ++later) {
+      if (past[later].below(path) != past[later - 1].below(path)) return false;
+    }
+    if (change.action == Change::Action::restore) return restore(past[change.revision].below(path));
     if (change.action == Change::Action::put || change.action == Change::Action::mkdir) {
-      const bool is_put = change.action == Change::Action::put;
-      if (tree.contains(path) && (tree[path] == directory) == is_put) return false;
-      tree[path] = is_put ? bytes : directory;
-      return make_parents(path);
+      const std::string content = change.action == Change::Action::put ? bytes : directory;
+      Entry& entry = tree.emplace(path, Entry{content, ++last_id}).first->second;
+      return (std::exchange(entry.content, content) == directory) == (content == directory) && make_parents(path);
     }
     if (!tree.contains(path)) return false;
     if (change.action == Change::Action::remove) return take(path).size() == 1 || change.recursive;
     if (change.to != path && (tree.contains(change.to) || change.to.starts_with(path + "/"))) return false;
-    for (const auto& [from, content] : take(path)) tree[change.to + from.substr(path.size())] = content;
+    for (const auto& [from, entry] : take(path)) tree[change.to + from.substr(path.size())] = entry;
     return make_parents(change.to);
+  }
+
+  /// Each goes to where it has moved since or, if it is gone, to its old path.
+  bool restore(const Tree& old) {
+    std::set<std::string> filled;
+    for (const auto& [path, entry] : old) {
+      auto now = std::ranges::find(tree, entry.id, [](const auto& one) { return one.second.id; });
+      if (now == tree.end()) now = tree.emplace(path, entry).first;
+      const bool is_directory = entry.content == directory;
+      if ((now->second.content == directory) != is_directory || !make_parents(now->first)) return false;
+      if (!is_directory && !filled.insert(now->first).second) return false;
+      now->second.content = entry.content;
+    }
+    return !old.empty();
   }
 
   bool make_parents(std::string path) {
     while (path.resize(path.rfind('/')), !path.empty()) {
-      if (tree.emplace(path, directory).first->second != directory) return false;
+      if (tree.emplace(path, Entry{directory, ++last_id}).first->second.content != directory) return false;
     }
     return true;
   }
 
-  std::map<std::string, std::string> take(const std::string& top) {
-    std::map<std::string, std::string> taken;
-    std::erase_if(tree, [&](const auto& entry) {
-      return (entry.first == top || entry.first.starts_with(top + "/")) && taken.insert(entry).second;
-    });
+  Tree below(const std::string& top) const {
+    Tree found = tree;
+    std::erase_if(found, [&](const auto& one) { return one.first != top && !one.first.starts_with(top + "/"); });
+    return found;
+  }
+
+  Tree take(const std::string& top) {
+    Tree taken = below(top);
+    for (const auto& [path, entry] : taken) tree.erase(path);
     return taken;
   }
 
-  std::map<std::string, std::string> tree;
+  Tree tree;
+  int last_id = 0;
 };
 
-Edit random_edit(std::mt19937& random, bool may_put) {
+Edit random_edit(std::mt19937& random, bool may_put, Revision head) {
   const auto path = [&] {
     // "a b" sorts between "a" and what "a" holds.
     const std::array<const char*, 3> names{"/a", "/a b", "/é"};
@@ -57,12 +91,17 @@ Edit random_edit(std::mt19937& random, bool may_put) {
     return text;
   };
   const std::string first = path();
-  switch (random() % 6) {
+  const auto revision = static_cast<Revision>(random() % (head + 1));
+  // Two of the contents differ only in a secret.
+  const std::array<const char*, 4> contents{"0", "1", "ftp://me:one@host/", "ftp://me:two@host/"};
+  const auto base = revision % 3 == 1 ? std::optional(std::max(revision, head - 8)) : std::nullopt;
+  switch (random() % 7) {
     case 0: return mkdir(first);
     case 1: return remove(first, random() % 2 == 0);
     case 2:
     case 3: return move(first, path());
-    default: return may_put ? put(first, std::to_string(random() % 4)) : mkdir(first);
+    case 4: return restore(first, revision);
+    default: return may_put ? put(first, contents[random() % contents.size()], base) : mkdir(first);
   }
 }
 
@@ -76,8 +115,8 @@ void check_revision(Fixture& store, Revision revision, const Model& model) {
   });
   Lines expected{"/=directory"};
   std::size_t at_top = 0;
-  for (const auto& [path, content] : model.tree) {
-    expected.push_back(fmt::format("{}={}", path, content));
+  for (const auto& [path, entry] : model.tree) {
+    expected.push_back(fmt::format("{}={}", path, entry.content));
     if (path.rfind('/') == 0) ++at_top;
     REQUIRE(snapshot.find(meta::Path(path)).path == path);
   }
@@ -89,14 +128,14 @@ TEST_CASE("random commits agree with a model, in every revision") {
   Fixture store(GENERATE(from_range(database_kinds())));
   std::mt19937 random(11);
   std::vector<Model> revisions(1);
-  while (revisions.size() < 120) {
+  while (revisions.size() < 200) {
     Model model = revisions.back();
     std::vector<Edit> edits;
     bool valid = true;
     for (auto count = 1 + random() % 3; count > 0; --count) {
       // Two puts of one file in a commit collide, which the model does not know.
-      edits.push_back(random_edit(random, std::ranges::all_of(edits, &std::string::empty, &Edit::second)));
-      valid = valid && model.apply(edits.back());
+      edits.push_back(random_edit(random, std::ranges::all_of(edits, &std::string::empty, &Edit::second), std::ssize(revisions) - 1));
+      valid = valid && model.apply(edits.back(), revisions);
     }
     REQUIRE(store.faults(edits).empty() == valid);
     if (store.repository.head() == std::ssize(revisions)) revisions.push_back(model);
@@ -105,6 +144,10 @@ TEST_CASE("random commits agree with a model, in every revision") {
   for (Revision revision = 0; revision < std::ssize(revisions); ++revision) {
     check_revision(store, revision, revisions[revision]);
   }
+  const Verified verified = verify(store.repository.database(), store.repository.keys(), store,
+                                   [](const std::string& fault) { FAIL_CHECK(fault); });
+  CHECK(verified.secrets > 0);
+  CHECK(verified.stale.empty());
 }
 
 /// Runs `work` on several threads at once, and passes on what they throw.

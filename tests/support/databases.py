@@ -140,8 +140,8 @@ class Mysql(Server):
 
 
 @contextlib.contextmanager
-def start(kind):
-    with tempfile.TemporaryDirectory(prefix=f"samovar-{kind}-") as folder:
+def start(kind, parent=None):
+    with tempfile.TemporaryDirectory(prefix=f"samovar-{kind}-", dir=parent) as folder:
         server = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}[kind](Path(folder))
         server.launch()
         try:

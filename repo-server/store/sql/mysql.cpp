@@ -23,7 +23,8 @@ constexpr Dialect mysql_dialect{"mediumtext",
                                 "engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin",
                                 "'/'",
                                 "start transaction",
-                                " for update", "instr({}, cast(? as binary)) > 0"};
+                                " for update",
+                                "instr({}, cast(? as binary)) > 0"};
 
 bool is_one_of(int code, std::initializer_list<int> codes) { return std::ranges::find(codes, code) != codes.end(); }
 

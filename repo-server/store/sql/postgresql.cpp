@@ -13,8 +13,15 @@
 namespace samovar::store {
 namespace {
 
-constexpr Dialect postgresql_dialect{
-    "text", "bytea", "bytea", "bytea", "", "'/'", "begin isolation level read committed", " for update", "position(?::bytea in {}) > 0"};
+constexpr Dialect postgresql_dialect{"text",
+                                     "bytea",
+                                     "bytea",
+                                     "bytea",
+                                     "",
+                                     "'/'",
+                                     "begin isolation level read committed",
+                                     " for update",
+                                     "position(?::bytea in {}) > 0"};
 constexpr pqxx::oid bytea_type = 17;
 
 /// Every statement has an index to follow. Left to itself, the planner would prepare scans while the tables are small,

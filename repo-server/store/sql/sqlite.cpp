@@ -12,7 +12,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Dialect sqlite_dialect{"text", "blob", "blob", "blob", "", "x'2f'", "begin immediate", "", "instr({}, ?) > 0"};
+constexpr Dialect sqlite_dialect{
+    "text", "blob", "blob", "blob", "", "x'2f'", "begin immediate", "", "instr({}, ?) > 0"};
 constexpr std::chrono::milliseconds lock_timeout = 60s;
 
 class Sqlite final : public Connection {
