@@ -81,7 +81,8 @@ paths:
       summary: List a directory
       description: |
         Entries come in the byte order of their case-folded paths, so a directory comes before what it holds. If `path`
-        is an artifact, `entry` describes it and `entries` is empty. Needs `read`.
+        is an artifact, `entry` describes it and `entries` is empty. Needs `read` there or somewhere below, and shows only
+        what can be read and the directories that lead to it.
       parameters:
         - $ref: "#/components/parameters/path"
         - $ref: "#/components/parameters/revision"
@@ -466,6 +467,209 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/groups:
+    get:
+      summary: List the groups. Without `admin`, only the caller's
+      responses:
+        "200":
+          description: By name
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  groups: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Add a group. Needs `admin`
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Group"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Group"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/groups/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    patch:
+      summary: Put users in a group, or take them out. Needs `admin`
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                join: {type: array, items: {type: string}}
+                leave: {type: array, items: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Group"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove a group and its grants. Needs `admin`
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/grants:
+    get:
+      summary: The grants that hold at a path. Where the caller is no admin, only their own and their groups'
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - {name: recursive, in: query, schema: {type: boolean, default: false}, description: Add those below it.}
+        - {name: who, in: query, schema: {type: string}, description: "A group, or a user with their groups."}
+      responses:
+        "200": {$ref: "#/components/responses/Grants"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Add rights on a directory. Needs `admin` there
+      description: The reply has all that then holds there for `who`.
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Grants"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/revocations:
+    post:
+      summary: Take rights from a grant. Needs `admin` on its directory
+      description: Gets 404 if that grant has none of them. The reply has all that still holds there for `who`.
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Grant"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Grants"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/audit:
+    get:
+      summary: The audit trail, newest first. Needs `admin` on `path`, or else on the root
+      parameters:
+        - {name: path, in: query, schema: {type: string}, description: Only what was done at or below it.}
+        - {name: user, in: query, schema: {type: string}}
+        - {name: action, in: query, schema: {type: string}, description: "An action or its family; see rights.md."}
+        - {name: since, in: query, schema: {type: integer}, description: Seconds since 1970.}
+        - {name: until, in: query, schema: {type: integer}, description: "The same, and not included."}
+        - {name: before, in: query, schema: {type: string}, description: The `next` of the page before.}
+        - {name: limit, in: query, schema: {type: integer, default: 1000, minimum: 1, maximum: 10000}}
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  events:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        time: {type: string, format: date-time}
+                        user: {type: string, description: Empty for a command of samovar-server.}
+                        address: {type: string}
+                        action: {type: string}
+                        subject: {type: string}
+                        revision: {type: integer}
+                        detail: {type: string}
+                  next: {type: string, description: Absent on the last page.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/purges:
+    post:
+      summary: Erase versions for good. Needs `admin` on the root
+      description: |
+        With `revision`, the content that the artifact at `path` had then, in each of its versions. Without, all
+        versions of each deleted artifact that was last at or below `path`. What is in the newest revision gets 422.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [path]
+              properties:
+                path: {type: string}
+                revision: {type: integer}
+                reason: {type: string, description: Required unless `dry_run`.}
+                dry_run: {type: boolean}
+      responses:
+        "200":
+          description: What was purged, or would be
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  versions: {$ref: "#/components/schemas/Versions"}
+                  copies:
+                    description: Other versions with the same bytes, which therefore stay.
+                    allOf: [{$ref: "#/components/schemas/Versions"}]
+                  scrubbed: {type: boolean, description: False if a long read keeps the bytes in SQLite's files for now.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/search:
+    get:
+      summary: Find a text in what the caller may read, as search.md describes
+      parameters:
+        - {name: text, in: query, required: true, schema: {type: string, maxLength: 1024}}
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/revision"
+        - {name: after, in: query, schema: {type: string}, description: The `next` of the page before.}
+        - {name: limit, in: query, schema: {type: integer, default: 100, minimum: 1, maximum: 1000}, description: Artifacts.}
+      responses:
+        "200":
+          description: One page, by path. It may be short, or empty, and still have a `next`
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revision: {type: integer}
+                  matches:
+                    type: array
+                    items:
+                      type: object
+                      description: A match in the name has only `path`.
+                      properties:
+                        path: {type: string}
+                        node: {type: string, description: The step or entry.}
+                        setting: {type: string, description: "The tags that lead to it from the node, or else from the root."}
+                        line: {type: integer}
+                        text: {type: string, description: "The line, cut to about 200 bytes."}
+                  next: {type: string, description: Absent on the last page.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/uses:
+    get:
+      summary: Who uses something, among what the caller may read, as search.md describes
+      description: Takes exactly one of the first five parameters.
+      parameters:
+        - {name: path, in: query, schema: {type: string}}
+        - {name: connection, in: query, schema: {type: string}}
+        - {name: table, in: query, schema: {type: string}}
+        - {name: file, in: query, schema: {type: string}}
+        - {name: variable, in: query, schema: {type: string}}
+        - {name: downstream, in: query, schema: {type: boolean, default: false}}
+        - $ref: "#/components/parameters/revision"
+        - {name: limit, in: query, schema: {type: integer, default: 10000, minimum: 1, maximum: 100000}}
+      responses:
+        "200":
+          description: The edges of a graph, nearest first
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revision: {type: integer}
+                  uses:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        path: {type: string}
+                        node: {type: string, description: Absent outside any step or entry.}
+                        role: {type: string, description: As in the view `samovar_references`.}
+                        target: {type: string, description: As the artifact writes it.}
+                        connection: {type: string, description: For a table.}
+                        thing: {type: string, description: The same for all edges that meet at one thing.}
+                        depth: {type: integer}
+                  truncated: {type: boolean, description: There are more than `limit`.}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/tokens:
     get:
       summary: List live tokens
@@ -529,6 +733,14 @@ components:
     User:
       description: The user
       content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+    Group:
+      description: The group
+      content: {application/json: {schema: {$ref: "#/components/schemas/Group"}}}
+    Grants:
+      description: By directory, then name
+      content:
+        application/json:
+          schema: {type: object, properties: {grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}}}
     NewToken:
       description: The only time that the token is shown
       content:
@@ -642,7 +854,7 @@ components:
     Changed:
       type: object
       properties:
-        action: {type: string, enum: [added, changed, moved, deleted, restored]}
+        action: {type: string, enum: [added, changed, moved, deleted, restored, purged]}
         path: {type: string}
         kind: {$ref: "#/components/schemas/Kind"}
         version: {type: integer}
@@ -708,7 +920,7 @@ components:
 
     Rights:
       type: array
-      description: Granted on `/`. `admin` includes the others.
+      description: A user's are those granted to them on `/`. `admin` includes the others.
       items: {type: string, enum: [read, write, run, secrets, admin]}
 
     User:
@@ -718,6 +930,26 @@ components:
         rights: {$ref: "#/components/schemas/Rights"}
         has_password: {type: boolean}
         created: {type: string, format: date-time}
+
+    Group:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, description: "As a user's, and not that of any user."}
+        members: {type: array, items: {type: string}}
+
+    Grant:
+      type: object
+      required: [who, path, rights]
+      properties:
+        who: {type: string}
+        kind: {type: string, enum: [user, group], readOnly: true}
+        path: {type: string}
+        rights: {$ref: "#/components/schemas/Rights"}
+
+    Versions:
+      type: array
+      items: {type: object, properties: {path: {type: string}, version: {type: integer}, revision: {type: integer}}}
 
     Token:
       type: object
