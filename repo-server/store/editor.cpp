@@ -134,6 +134,7 @@ void Editor::remove(const meta::Path& path, bool recursive) {
 
 void Editor::restore(const Commit::Step& step) {
   const Revision revision = step.change.revision;
+  access_.in(revision).require(Right::read, step.path);
   const std::optional<Version> top = find_version(transaction_.sql(), step.path, revision);
   if (!top) throw Fault("missing", "nothing was at {} in revision {}", step.path.text(), revision);
   std::vector<Version> versions = list_versions(transaction_.sql(), step.path, revision, {.recursive = true});
