@@ -10,7 +10,7 @@ namespace {
 constexpr int usage_status = 2;
 
 constexpr std::string_view closing_words = R"(
-'samovar COMMAND --help' says more. A PATH is like /sales/nightly.kjb, and REV is a revision's number.
+'samovar COMMAND --help' says more. A PATH is like /sales/nightly.kjb, and REV is a number or a tag.
 
 The server is the one of the last 'samovar login', unless --repo or SAMOVAR_URL names another. Scripts may
 set SAMOVAR_TOKEN, or SAMOVAR_USER and SAMOVAR_PASSWORD, instead of logging in. To run, use pan and kitchen.

@@ -5,6 +5,7 @@
 
 #include "meta/error.h"
 #include "meta/text.h"
+#include "meta/variable_syntax.h"
 
 namespace samovar::meta {
 namespace {
@@ -82,10 +83,6 @@ std::string with_own_directory(std::string_view text, const Path& caller) {
     }
   }
   return replaced;
-}
-
-bool has_variable(std::string_view text) {
-  return text.find("${") != std::string_view::npos || text.find("%%") != std::string_view::npos;
 }
 
 }  // namespace

@@ -122,8 +122,8 @@ void Client::list(Query query, const std::function<void(const Json& page)>& visi
   }
 }
 
-meta::Catalog::Artifact Client::content(const Query& query) {
-  const Connection::Reply reply = exchange({.target = target_of("/content", query)});
+meta::Catalog::Artifact Client::content(const Query& query, std::string_view resource) {
+  const Connection::Reply reply = exchange({.target = target_of(resource, query)});
   return {meta::Path(reply.path), reply.read_all()};
 }
 

@@ -51,7 +51,7 @@ class Client {
 
   /// Gives `visit` each page of `/entries`. All are of one revision.
   void list(Query query, const std::function<void(const Json& page)>& visit);
-  meta::Catalog::Artifact content(const Query& query);
+  meta::Catalog::Artifact content(const Query& query, std::string_view resource = "/content");
   /// Gives `visit` each entry of `/export`, and returns the revision.
   std::int64_t export_records(const Query& query, const RecordSink& visit);
 

@@ -18,10 +18,8 @@ int run(const Arguments& arguments) {
   if (!source.invalid.empty() && !skips_invalid) throw UserError("{}", advice);
   if (source.items.empty()) throw UserError("{} holds nothing to import", arguments.operand(0));
 
-  const Json heading =
-      Json()
-          .set_text("message", arguments.value("message").value_or("Import into " + destination.text()))
-          .set_flag("skip_invalid", skips_invalid);
+  Json heading = commit_heading(arguments, "Import into " + destination.text()).set_flag("skip_invalid", skips_invalid);
+  if (source.is_kettle_repository) heading.set_text("kettle_repository", destination.text());
   const auto write_changes = [&](const Client::RecordSink& write) {
     for (const ImportSource::Item& item : source.items) {
       if (item.read) {
@@ -34,7 +32,8 @@ int run(const Arguments& arguments) {
   try {
     report_commit(connect(arguments).commit(heading, write_changes), arguments);
   } catch (const ServerError& error) {
-    if (error.code() != "rejected" || skips_invalid) throw;
+    if (const std::string ways = ways_past(error); !ways.empty()) throw UserError("{}{}", error.what(), ways);
+    if (error.code() != "rejected" || skips_invalid || error.has_problem("locked")) throw;
     throw UserError("{}\n{}", error.what(), advice);
   }
   return 0;
@@ -50,6 +49,8 @@ const CommandRegistration registration({
                "  samovar import ./etl /sales -m \"First import\"",
     .options = {message_option,
                 {"skip-invalid", '\0', "", "Leave out malformed files and colliding paths, and take the rest"},
+                binding_option,
+                dangling_option,
                 json_option,
                 repo_option},
     .run = run,

@@ -37,12 +37,15 @@ void revoke(const Login& login) {
 int list_logins(const Arguments& arguments) {
   std::vector<Json> items;
   for (const Login& login : saved_logins()) {
-    items.push_back(
-        Json().set_text("name", login.name).set_text("user", login.access.user).set_text("url", login.access.url));
+    items.push_back(Json()
+                        .set_text("name", login.name)
+                        .set_text("user", login.access.user)
+                        .set_text("url", login.access.url)
+                        .set_text("environment", login.access.environment));
   }
   if (items.empty()) fmt::print(stderr, "There is no login yet: use 'samovar login URL'.\n");
-  print_listing(arguments, items, {"NAME", "USER", "SERVER"}, [](const Json& item) {
-    return Row{item.text("name"), item.text("user"), item.text("url")};
+  print_listing(arguments, items, {"NAME", "USER", "ENVIRONMENT", "SERVER"}, [](const Json& item) {
+    return Row{item.text("name"), item.text("user"), item.text("environment"), item.text("url")};
   });
   return 0;
 }
@@ -68,8 +71,37 @@ Login obtain_login(const Arguments& arguments, const std::string& name) {
   return {name, access, true};
 }
 
+/// A misspelt name is better found now than by tonight's run.
+void require_environment(const Access& access) {
+  if (access.environment.empty()) return;
+  try {
+    Client(access).get("/environments/" + percent_encoded(access.environment));
+  } catch (const ServerError& error) {
+    // One may run in an environment that one cannot read.
+    if (error.code() != "forbidden") throw;
+  }
+}
+
+std::string where_runs_are(const Login& login) {
+  const std::string& name = login.access.environment;
+  return fmt::format("Runs with -rep={} are in {}.\n", login.name,
+                     name.empty() ? "no environment" : "the environment " + name);
+}
+
+int change_environment(const Arguments& arguments) {
+  std::vector<Login> logins = saved_logins();
+  const auto login = arguments.has("name") ? find_login(logins, *arguments.value("name")) : logins.begin();
+  if (login == logins.end()) throw UserError("there is no such login: give the server's URL");
+  login->access.environment = *arguments.value("env");
+  require_environment(login->access);
+  save_logins(logins);
+  fmt::print("{}", where_runs_are(*login));
+  return 0;
+}
+
 int log_in(const Arguments& arguments) {
   if (arguments.operands().empty()) {
+    if (arguments.has("env") && !arguments.has("user")) return change_environment(arguments);
     if (arguments.has("name") || arguments.has("user")) throw UsageError("URL is missing");
     return list_logins(arguments);
   }
@@ -77,7 +109,15 @@ int log_in(const Arguments& arguments) {
   if (name.empty() || is_url(name) || printable(name) != name) throw UsageError("that cannot be a login's name");
   std::vector<Login> logins = saved_logins();
   const auto old = find_login(logins, name);
-  const Login login = obtain_login(arguments, name);
+  Login login = obtain_login(arguments, name);
+  // Logging in again must not turn a machine from its release to the newest revision.
+  login.access.environment = arguments.value("env").value_or(old != logins.end() ? old->access.environment : "");
+  try {
+    require_environment(login.access);
+  } catch (const UserError&) {
+    revoke(login);
+    throw;
+  }
 
   const std::optional<Login> replaced = old != logins.end() ? std::optional(*old) : std::nullopt;
   if (replaced) logins.erase(old);
@@ -86,6 +126,7 @@ int log_in(const Arguments& arguments) {
   if (replaced && replaced->access.token != login.access.token) revoke(*replaced);
   fmt::print("Logged in to {} as {}. pan and kitchen can now use -rep={}.\n", login.access.url, login.access.user,
              name);
+  if (!login.access.environment.empty()) fmt::print("{}", where_runs_are(login));
   return 0;
 }
 
@@ -111,6 +152,7 @@ const CommandRegistration login_command({
         "  samovar login http://127.0.0.1:8383 --name team --user admin",
     .options = {{"name", '\0', "NAME", "What -rep and --repo call this login (default: default)"},
                 {"user", 'u', "USER", "Who you are"},
+                {"env", '\0', "NAME", "The environment of this login's runs, or '' for none. Needs no URL"},
                 {"ca", '\0', "FILE", "Trust the certificates in this file instead of the system's"},
                 json_option},
     .run = log_in,

@@ -4,7 +4,19 @@
 namespace samovar::cli {
 namespace {
 
+int list_deleted(const Arguments& arguments) {
+  const Place place(arguments.operand(0, "/"));
+  if (place.revision || !place.tag.empty()) throw UsageError("--deleted takes no revision");
+  const std::vector<Json> entries = connect(arguments).get("/deleted", place.query(arguments)).objects("entries");
+  print_listing(arguments, entries, {"DELETED IN", "AUTHOR", "TIME", "PATH"}, [](const Json& entry) {
+    return Row{std::to_string(entry.number("revision")), entry.text("author"), shown_time(entry.text("time")),
+               entry.text("path") + (entry.text("kind") == "directory" ? "/" : "")};
+  });
+  return 0;
+}
+
 int run(const Arguments& arguments) {
+  if (arguments.has("deleted")) return list_deleted(arguments);
   const bool recursive = arguments.has("recursive");
   Client::Query query = Place(arguments.operand(0, "/")).query(arguments);
   if (recursive) query["recursive"] = "true";
@@ -40,6 +52,7 @@ const CommandRegistration registration({
     .summary = "List a directory, now or at a past revision",
     .options = {{"recursive", 'R', "", "List everything below it, by full path"},
                 {"long", 'l', "", "Show each version, and who made it when"},
+                {"deleted", '\0', "", "List what was at or below it and is deleted, for 'restore --deleted'"},
                 json_option,
                 repo_option},
     .run = run,

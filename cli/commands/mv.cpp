@@ -28,8 +28,8 @@ const CommandRegistration registration({
     .operands = "FROM TO",
     .summary = "Move or rename an artifact or directory, with its history",
     .details = "If TO is a directory, or ends in a slash, FROM goes into it. Nothing is overwritten.\n"
-               "Jobs that call FROM by its old path are not changed.",
-    .options = {message_option, json_option, repo_option},
+               "Calls to and from FROM are rewritten in the same commit. Those built from variables are only listed.",
+    .options = {dangling_option, message_option, json_option, repo_option},
     .run = run,
 });
 

@@ -11,12 +11,7 @@ int run(const Arguments& arguments) {
     changes.push_back(change("delete", meta::Path(path)).set_flag("recursive", arguments.has("recursive")));
   }
   Client client = connect(arguments);
-  try {
-    commit(client, arguments, fmt::format("Delete {}", fmt::join(arguments.operands(), ", ")), changes);
-  } catch (const ServerError& error) {
-    if (!error.has_problem("not_empty")) throw;
-    throw UserError("{}\nWith -r, a directory is deleted with all that it holds.", error.what());
-  }
+  commit(client, arguments, fmt::format("Delete {}", fmt::join(arguments.operands(), ", ")), changes);
   return 0;
 }
 
@@ -24,8 +19,12 @@ const CommandRegistration registration({
     .name = "rm",
     .operands = "PATH...",
     .summary = "Delete artifacts or directories, which 'restore' can bring back",
-    .options =
-        {{"recursive", 'r', "", "Delete a directory with all that it holds"}, message_option, json_option, repo_option},
+    .details = "What is still called, or is a connection that something is bound to, is not deleted unless forced.",
+    .options = {{"recursive", 'r', "", "Delete a directory with all that it holds"},
+                dangling_option,
+                message_option,
+                json_option,
+                repo_option},
     .run = run,
 });
 

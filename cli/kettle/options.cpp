@@ -31,6 +31,8 @@ constexpr auto known_options = std::to_array<Option>({
     {"rep", value, "Repository: a name from 'samovar login' or repositories.xml, or a server's URL"},
     {"user", value, "Repository user"},
     {"pass", value, "Repository password, plain or as encr prints it"},
+    {"env", value, "Environment to run in, instead of the login's"},
+    {"rev", value, "Revision or tag to run, instead of the environment's tag or the newest"},
     {"trans", value, "Name of the transformation to run", "pan"},
     {"job", value, "Name of the job to run", "kitchen"},
     {"dir", value, "Its directory in the repository"},

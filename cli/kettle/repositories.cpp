@@ -9,7 +9,8 @@
 
 namespace samovar::cli {
 
-RepositoryChoice::RepositoryChoice(const Options& options, const engine::Variables& variables) : variables_(variables) {
+RepositoryChoice::RepositoryChoice(const Options& options, const engine::Variables& variables)
+    : variables_(variables), environment_(options.value("env")), revision_(options.value("rev")) {
   if (options.flag("norep")) return;
   const auto choose = [&](std::string_view variable, std::string_view option) {
     const std::string value = variables.get(variable).value_or("");
@@ -20,20 +21,22 @@ RepositoryChoice::RepositoryChoice(const Options& options, const engine::Variabl
   password_ = choose("KETTLE_PASSWORD", "pass");
 }
 
-std::unique_ptr<meta::Catalog> RepositoryChoice::open() const {
+std::unique_ptr<meta::Catalog> RepositoryChoice::open(const meta::Path& subject, bool only_looks) const {
   if (std::optional<Access> access = find_access(name_)) {
     if (!user_.empty() && user_ != access->user) {
       // What is known of one user is no way in for another.
-      if (!access->user.empty()) *access = {.url = access->url, .ca_file = access->ca_file};
+      if (!access->user.empty())
+        *access = {.url = access->url, .ca_file = access->ca_file, .environment = access->environment};
       access->user = user_;
     }
     if (!password_.empty()) {
       access->password =
           meta::deobfuscate(password_, variables_.get("KETTLE_TWO_WAY_PASSWORD_ENCODER_SEED").value_or(""));
     }
+    if (!environment_.empty()) access->environment = environment_;
     const auto open_catalog =
         engine::module_function<decltype(samovar_open_server_catalog)>("client", "samovar_open_server_catalog");
-    return std::unique_ptr<meta::Catalog>(open_catalog(*access));
+    return std::unique_ptr<meta::Catalog>(open_catalog(*access, {subject, revision_, only_looks}));
   }
   const std::optional<engine::KettleRepository> repository = engine::find_kettle_repository(name_);
   return repository ? repository->open(variables_) : nullptr;

@@ -8,8 +8,8 @@
 
 namespace samovar::cli {
 
-/// What `-rep`, `-user` and `-pass` say. As in Kettle, KETTLE_REPOSITORY, KETTLE_USER and KETTLE_PASSWORD override
-/// them.
+/// What `-rep`, `-user`, `-pass`, `-env` and `-rev` say. As in Kettle, KETTLE_REPOSITORY, KETTLE_USER and
+/// KETTLE_PASSWORD override the first three.
 class RepositoryChoice {
  public:
   RepositoryChoice(const Options& options, const engine::Variables& variables);
@@ -19,10 +19,16 @@ class RepositoryChoice {
 
   /// A saved login comes before an item of repositories.xml with the same name, so that one `samovar login` moves a
   /// cron line over. Null if the name is unknown. Throws UserError if the repository cannot be opened.
-  std::unique_ptr<meta::Catalog> open() const;
+  /// `subject` is what is to run, or the directory of interest.
+  std::unique_ptr<meta::Catalog> open(const meta::Path& subject, bool only_looks) const;
+
+  /// Whether it asks for what only a server has.
+  bool needs_server() const { return !environment_.empty() || !revision_.empty(); }
 
  private:
   const engine::Variables& variables_;
+  std::string environment_;
+  std::string revision_;
   std::string name_;
   std::string user_;
   std::string password_;

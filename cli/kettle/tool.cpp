@@ -10,6 +10,7 @@
 #include "cli/kettle/run.h"
 #include "cli/terminal.h"
 #include "engine/catalogs/kettle_home.h"
+#include "engine/catalogs/release_catalog.h"
 #include "engine/jobs/log_file.h"
 #include "engine/runtime/version.h"
 #include "meta/error.h"
@@ -87,8 +88,11 @@ class Invocation {
     if (options_.flag("listrep")) return print(list_repositories(tool_));
     if (!options_.value("jarfile").empty()) throw Refusal(not_loaded, stopped_by("-jarfile is not supported"));
 
-    const engine::Variables variables = engine::startup_variables();
-    open_repository(RepositoryChoice(options_, variables));
+    engine::Variables variables = engine::startup_variables();
+    open_repository(RepositoryChoice(options_, variables), !names_something);
+    if (server_ != nullptr) {
+      for (const auto& [name, value] : server_->release().variables) variables.set(name, value);
+    }
     // As in Kettle, a name to run comes before a listing.
     if (options_.value(tool_.name_option).empty()) {
       if (options_.flag(tool_.list_option) || options_.flag("listdir")) return list_directory();
@@ -104,16 +108,30 @@ class Invocation {
                                file, member, list_parameters(definition->document)));
     }
     if (options_.flag("listparam")) return print(list_parameters(definition->document));
+    if (server_ != nullptr) log_.minimal("Running {}.", server_->described());
     return run_to_end(tool_, options_, scope, repository_.get(), *console_, log_);
   }
 
-  void open_repository(const RepositoryChoice& choice) {
-    if (choice.name().empty()) return;
-    repository_ = reading([&] { return choice.open(); });
-    if (repository_) return;
-    throw Refusal(
-        tool_.on_unknown_repository,
-        stopped_by(fmt::format("no repository is called '{}': -listrep shows those that are", choice.name())));
+  /// What is to run from the repository, or else `-dir`.
+  meta::Path subject() const {
+    const std::string name = options_.value(tool_.name_option);
+    const meta::Callee wanted{.kind = tool_.runs, .name = name, .directory = options_.value("dir")};
+    return meta::Path(name.empty() ? wanted.directory : wanted.written());
+  }
+
+  void open_repository(const RepositoryChoice& choice, bool only_looks) {
+    if (!choice.name().empty()) {
+      repository_ = reading([&] { return choice.open(subject(), only_looks); });
+      if (!repository_) {
+        throw Refusal(
+            tool_.on_unknown_repository,
+            stopped_by(fmt::format("no repository is called '{}': -listrep shows those that are", choice.name())));
+      }
+    }
+    server_ = dynamic_cast<const engine::ReleaseCatalog*>(repository_.get());
+    if (server_ == nullptr && choice.needs_server()) {
+      throw Refusal(tool_.on_bad_option, stopped_by("-env and -rev need a Samovar server: name one with -rep"));
+    }
   }
 
   /// What `-dir` holds.
@@ -163,8 +181,7 @@ class Invocation {
     std::string file = options_.value("file");
     const std::string_view kind = meta::name_of(tool_.runs);
     if (repository_ && !name.empty()) {
-      const meta::Callee wanted{.kind = tool_.runs, .name = name, .directory = options_.value("dir")};
-      const auto location = reading([&] { return engine::Location::of(meta::Path(wanted.written())); });
+      const auto location = reading([&] { return engine::Location::of(subject()); });
       if (auto found = reading([&] { return engine::load_definition(location, repository_.get()); })) return found;
       const std::string missing = fmt::format("Can't find {} : {} ({} does not exist)", kind, name, location.path);
       if (file.empty()) {
@@ -226,6 +243,7 @@ class Invocation {
   std::shared_ptr<engine::LogFile> log_file_;
   engine::Log log_;
   std::unique_ptr<meta::Catalog> repository_;
+  const engine::ReleaseCatalog* server_ = nullptr;  ///< The same, if it is a server.
 };
 
 }  // namespace

@@ -134,6 +134,7 @@ ImportSource::ImportSource(const std::string& source, const meta::Path& destinat
       source.starts_with(scheme) ? folder_of_repository(source.substr(scheme.size())) : fs::path(source);
   if (access(place.c_str(), R_OK) != 0) throw UserError("cannot read {}: {}", place.string(), std::strerror(errno));
   if (fs::is_directory(place)) {
+    is_kettle_repository = source.starts_with(scheme) || fs::exists(place / "repository.log");
     add_folder(*this, place, destination);
   } else if (fs::is_regular_file(place)) {
     add_named_file(*this, place, destination);

@@ -20,6 +20,8 @@ struct ImportSource {
   ImportSource(const std::string& source, const meta::Path& destination);
 
   std::vector<Item> items;
+  /// Whether Kettle would run the documents with the connections at its root, whatever copies they hold.
+  bool is_kettle_repository = false;
   /// Each names a file and says why. What is left out is not the project's; what is invalid is, and cannot be taken.
   std::vector<std::string> left_out;
   std::vector<std::string> invalid;

@@ -51,13 +51,43 @@ Json change(std::string_view action, const meta::Path& path) {
   return Json().set_text("action", action).set_text("path", path.text());
 }
 
+std::optional<std::int64_t> revision_of(Client& client, const Place& place) {
+  if (place.tag.empty()) return place.revision;
+  return client.get("/entries", {{"path", place.path.text()}, {"revision", place.tag}, {"limit", "1"}})
+      .number("revision");
+}
+
+Json commit_heading(const Arguments& arguments, std::string_view default_message) {
+  Json heading = Json().set_text("message", arguments.value("message").value_or(std::string(default_message)));
+  if (arguments.has(dangling_option.name)) heading.set_flag("force", true);
+  if (const std::optional<std::string> choice = arguments.value(binding_option.name)) {
+    if (choice != "shared" && choice != "own" && choice != "update")
+      throw UsageError("--connections takes shared, own or update");
+    heading.set_text("connections", *choice);
+  }
+  return heading;
+}
+
+std::string ways_past(const ServerError& error) {
+  std::string ways;
+  if (error.has_problem("not_empty")) ways += "\nWith -r, a directory is deleted with all that it holds.";
+  if (error.has_problem("dangling")) ways += "\nWith --force it is committed all the same.";
+  if (error.has_problem("connection_differs")) {
+    ways +=
+        "\nSay which is meant: --connections=shared uses the shared connection, =own keeps the file's, and =update "
+        "writes the file's into the shared one.";
+  }
+  return ways;
+}
+
 void commit(Client& client, const Arguments& arguments, std::string_view default_message,
-            const std::vector<Json>& changes) {
-  const Json heading = Json().set_text("message", arguments.value("message").value_or(std::string(default_message)));
-  const Json reply = client.commit(heading, [&](const Client::RecordSink& write) {
+            const std::vector<Json>& changes) try {
+  const Json reply = client.commit(commit_heading(arguments, default_message), [&](const Client::RecordSink& write) {
     for (const Json& each : changes) write(each, std::nullopt);
   });
   report_commit(reply, arguments);
+} catch (const ServerError& error) {
+  throw UserError("{}{}", error.what(), ways_past(error));
 }
 
 void report_commit(const Json& reply, const Arguments& arguments) {

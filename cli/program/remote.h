@@ -14,6 +14,9 @@ namespace samovar::cli {
 inline constexpr Option repo_option{"repo", '\0', "NAME", "The server: a login's name, or a URL"};
 inline constexpr Option message_option{"message", 'm', "TEXT", "Why, for the history"};
 inline constexpr Option secrets_option{"with-secrets", '\0', "", "Put passwords back in place of their placeholders"};
+inline constexpr Option dangling_option{"force", 'f', "", "Commit even if a call or a connection is left dangling"};
+inline constexpr Option binding_option{"connections", '\0', "CHOICE",
+                                       "For a connection that differs from the shared one: shared, own or update"};
 
 /// To the server that `--repo`, the environment or the last login names. On a terminal, asks for what is missing.
 Client connect(const Arguments& arguments);
@@ -35,7 +38,16 @@ struct Place {
 
 Json change(std::string_view action, const meta::Path& path);
 
-/// With the message of `-m`, or else `default_message`. Reports the outcome.
+/// The revision that a place names, if it names one. Asks the server about a tag.
+std::optional<std::int64_t> revision_of(Client& client, const Place& place);
+
+/// What `-m`, or else `default_message`, `--force` and `--connections` say.
+Json commit_heading(const Arguments& arguments, std::string_view default_message);
+
+/// The options that get past a refused commit, each on a new line. Empty if there are none.
+std::string ways_past(const ServerError& error);
+
+/// With that heading. Reports the outcome.
 void commit(Client& client, const Arguments& arguments, std::string_view default_message,
             const std::vector<Json>& changes);
 

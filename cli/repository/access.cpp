@@ -51,7 +51,11 @@ std::vector<Login> saved_logins() {
   for (const meta::Element* login : xml.root().find_all("login")) {
     const auto text = [&](std::string_view tag) { return std::string(login->text_at(tag)); };
     logins.push_back({text("name"),
-                      {.url = text("url"), .user = text("user"), .token = text("token"), .ca_file = text("ca_file")},
+                      {.url = text("url"),
+                       .user = text("user"),
+                       .token = text("token"),
+                       .ca_file = text("ca_file"),
+                       .environment = text("environment")},
                       login->flag_at("owns_token")});
   }
   return logins;
@@ -66,8 +70,8 @@ void save_logins(const std::vector<Login>& logins) {
   std::string xml = "<logins>\n";
   for (const auto& [name, access, owns_token] : logins) {
     xml += "  <login>\n" + line("name", name) + line("url", access.url) + line("user", access.user) +
-           line("token", access.token) + line("ca_file", access.ca_file) + line("owns_token", owns_token ? "Y" : "N") +
-           "  </login>\n";
+           line("token", access.token) + line("ca_file", access.ca_file) + line("environment", access.environment) +
+           line("owns_token", owns_token ? "Y" : "N") + "  </login>\n";
   }
   std::error_code ignored;
   std::filesystem::create_directories(file.parent_path(), ignored);

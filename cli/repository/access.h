@@ -13,7 +13,8 @@ struct Access {
   std::string user;
   std::optional<std::string> password;  ///< Used before the token.
   std::string token;
-  std::string ca_file;  ///< Certificates to trust instead of the system's.
+  std::string ca_file;      ///< Certificates to trust instead of the system's.
+  std::string environment;  ///< The one that runs are in, unless they name another.
 };
 
 /// What `samovar login` keeps: a token, never a password.

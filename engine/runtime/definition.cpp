@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "engine/catalogs/release_catalog.h"
 #include "engine/files/whole_file.h"
 #include "meta/error.h"
 
@@ -18,7 +19,10 @@ std::string Definition::name() const {
 std::unique_ptr<const Definition> load_definition(const Location& location, const meta::Catalog* repository) {
   if (!location.in_repository) {
     const std::optional<std::string> bytes = read_whole_file(location.path);
-    return bytes ? std::make_unique<Definition>(*bytes, location) : nullptr;
+    if (!bytes) return nullptr;
+    auto definition = std::make_unique<Definition>(*bytes, location);
+    if (const auto* server = dynamic_cast<const ReleaseCatalog*>(repository)) server->admit(definition->document);
+    return definition;
   }
   if (repository == nullptr) throw UserError("{} is in a repository, and this run has none", location.shown());
   const auto artifact = repository->read(meta::Path(location.path));

@@ -14,11 +14,23 @@ constexpr std::size_t max_json_commit_bytes = std::size_t{32} << 20;
 constexpr std::uint64_t max_stream_bytes = std::uint64_t{8} << 30;
 constexpr std::size_t max_record_line_bytes = std::size_t{512} << 10;
 
+store::Commit::Connections connections_of(const JsonObject& header) {
+  using enum store::Commit::Connections;
+  const std::optional<std::string> word = header.text("connections");
+  if (!word) return ask;
+  if (word == "shared") return shared;
+  if (word == "own") return own;
+  if (word == "update") return update;
+  throw Refusal(Reason::bad_request, "'connections' must be shared, own or update");
+}
+
 store::Commit begin_commit(const Call& call, const JsonObject& header) {
+  header.allow_only({"message", "id", "base", "skip_invalid", "force", "connections", "kettle_repository", "changes"});
   return {call.caller(),
           call.services.types,
           {header.required_text("message"), header.text("id").value_or(""), header.integer("base"),
-           header.flag("skip_invalid")}};
+           header.flag("skip_invalid"), header.flag("force"), connections_of(header),
+           std::optional<meta::Path>(header.text("kettle_repository"))}};
 }
 
 /// `payload` is the member that gives a put its file.
@@ -52,7 +64,6 @@ store::Change change_of(const JsonObject& object, std::string_view payload) {
 
 store::Commit read_json(const Call& call) {
   const JsonObject request(call.exchange.read_body(max_json_commit_bytes));
-  request.allow_only({"message", "id", "base", "skip_invalid", "changes"});
   store::Commit commit = begin_commit(call, request);
   request.each_object("changes", [&](const JsonObject& object) {
     store::Change change = change_of(object, "content");
@@ -77,7 +88,9 @@ store::Commit read_records(const Call& call) {
   Exchange& exchange = call.exchange;
   exchange.limit_body(max_stream_bytes);
   const JsonObject header(exchange.read_line(max_record_line_bytes));
-  header.allow_only({"message", "id", "base", "skip_invalid"});
+  header.each_object("changes", [](const JsonObject&) {
+    throw Refusal(Reason::bad_request, "in a record stream, each change is a record");
+  });
   store::Commit commit = begin_commit(call, header);
   for (;;) {
     const JsonObject record(exchange.read_line(max_record_line_bytes));

@@ -14,7 +14,8 @@ using store::Refusal;
 
 std::vector<Route> all_routes() {
   std::vector<Route> routes;
-  for (const auto& group : {account_routes(), commit_routes(), rights_routes(), search_routes(), tree_routes()}) {
+  for (const auto& group : {account_routes(), commit_routes(), environment_routes(), release_routes(), rights_routes(),
+                            search_routes(), tree_routes()}) {
     routes.insert(routes.end(), group.begin(), group.end());
   }
   return routes;

@@ -44,6 +44,8 @@ struct Route {
 /// Each file of routes has one of these, and a line in router.cpp.
 std::vector<Route> account_routes();
 std::vector<Route> commit_routes();
+std::vector<Route> environment_routes();
+std::vector<Route> release_routes();
 std::vector<Route> rights_routes();
 std::vector<Route> search_routes();
 std::vector<Route> tree_routes();

@@ -1,6 +1,7 @@
 #include "repo-server/api/router.h"
 #include "repo-server/api/version_json.h"
 #include "repo-server/store/snapshot.h"
+#include "repo-server/store/tags.h"
 
 namespace samovar::api {
 namespace {
@@ -8,7 +9,10 @@ namespace {
 meta::Path path_of(const Call& call) { return meta::Path(call.query.text("path").value_or("/")); }
 
 store::Snapshot snapshot_of(const Call& call) {
-  return {call.services.repository, call.caller(), call.query.integer("revision")};
+  store::Repository& repository = call.services.repository;
+  const std::optional<std::string> revision = call.query.text("revision");
+  if (!revision) return {repository, call.caller()};
+  return {repository, call.caller(), store::resolve_revision(repository, call.caller(), path_of(call), *revision)};
 }
 
 /// Pages are fetched one item too long, to know whether another follows.
@@ -66,6 +70,10 @@ void export_tree(Call& call) {
   call.exchange.stream(Json().flag("end", true).line());
 }
 
+void deleted(Call& call) {
+  call.exchange.reply(Json().array("entries", snapshot_of(call).deletions(path_of(call)), as_entry));
+}
+
 Json as_commit(const store::HistoryEntry& entry) {
   Json commit;
   commit.integer("revision", entry.revision).text("author", entry.author).time("time", entry.time);
@@ -93,6 +101,7 @@ std::vector<Route> tree_routes() {
       {"GET", "/api/v1/entries", entries, {"path", "revision", "recursive", "after", "limit"}},
       {"GET", "/api/v1/content", content, {"path", "revision", "secrets"}},
       {"GET", "/api/v1/export", export_tree, {"path", "revision", "secrets"}},
+      {"GET", "/api/v1/deleted", deleted, {"path"}},
       {"GET", "/api/v1/history", history, {"path", "revision", "before", "limit"}},
   };
 }

@@ -47,6 +47,8 @@ PackedBlob::PackedBlob(std::string_view bytes)
   compressed.shrink_to_fit();
 }
 
+std::string PackedBlob::unpacked() const { return unpack(0, {sha256, size, {{0, compressed}}}); }
+
 std::map<Id, std::string> read_blobs(Connection& sql, std::span<const Id> ids) {
   const std::set<Id> distinct(ids.begin(), ids.end());
   std::map<Id, StoredBlob> stored;

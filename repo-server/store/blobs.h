@@ -14,6 +14,8 @@ namespace samovar::store {
 struct PackedBlob {
   explicit PackedBlob(std::string_view bytes);
 
+  std::string unpacked() const;
+
   std::string sha256;
   std::int64_t size = 0;
   std::string compressed;

@@ -8,7 +8,9 @@
 #include "meta/error.h"
 #include "meta/text.h"
 #include "repo-server/store/audit.h"
-#include "repo-server/store/editor.h"
+#include "repo-server/store/callers.h"
+#include "repo-server/store/connection_users.h"
+#include "repo-server/store/locks.h"
 
 namespace samovar::store {
 namespace {
@@ -31,16 +33,40 @@ std::optional<Committed> find_repeat(Connection& sql, Id author, std::string_vie
 [[noreturn]] void refuse(std::vector<Problem> faults) {
   const bool stale = std::ranges::any_of(faults, [](const Problem& fault) { return fault.code == "stale"; });
   Refusal refusal(stale ? Reason::conflict : Reason::rejected, "nothing was committed: {}",
-                  faults.size() == 1 ? faults.front().message : fmt::format("{} changes are at fault", faults.size()));
+                  faults.size() == 1 ? faults.front().message : fmt::format("there are {} problems", faults.size()));
   refusal.problems = std::move(faults);
   throw std::move(refusal);
+}
+
+/// Applies the steps in their order, except that a document with connections waits until a later step concerns its
+/// path, or until the end. So it is bound to the shared connections as the commit leaves them.
+void in_binding_order(std::span<Commit::Step> steps, const std::function<void(Commit::Step&)>& apply) {
+  std::multimap<std::string_view, Commit::Step*> waiting;
+  const auto catch_up = [&](std::string_view key) {
+    for (auto next = waiting.lower_bound(key); next != waiting.end() && next->first.starts_with(key);) {
+      apply(*next->second);
+      next = waiting.erase(next);
+    }
+  };
+  for (Commit::Step& step : steps) {
+    if (step.upload && !step.upload->connections.empty()) {
+      waiting.emplace(step.path.key(), &step);
+      continue;
+    }
+    const Action action = step.change.action;
+    if (action == Action::restore) catch_up("/");
+    if (action == Action::move) catch_up(step.to.key());
+    if (action == Action::move || action == Action::remove) catch_up(step.path.key());
+    apply(step);
+  }
+  catch_up("/");
 }
 
 /// Returns what was skipped.
 std::vector<Problem> edit(Editor& editor, std::span<Commit::Step> steps, bool skip_invalid) {
   std::vector<Problem> faults;
   std::vector<Problem> skipped;
-  for (Commit::Step& step : steps) {
+  in_binding_order(steps, [&](Commit::Step& step) {
     try {
       editor.apply(step);
     } catch (const Fault& fault) {
@@ -48,38 +74,25 @@ std::vector<Problem> edit(Editor& editor, std::span<Commit::Step> steps, bool sk
       std::vector<Problem>& list = skip_invalid && adds && fault.code != "stale" ? skipped : faults;
       list.push_back({step.change.path, std::string(fault.code), fault.what()});
     }
-  }
+  });
   if (!faults.empty()) refuse(std::move(faults));
   return skipped;
 }
 
-std::vector<Problem> find_warnings(const Editor& editor, Draft& draft, std::span<const Draft::Item* const> items,
-                                   const auth::Access& access) {
-  std::vector<meta::Path> callees;
-  for (const Draft::Item* item : items) {
-    if (const Commit::Step* step = editor.put_of(*item)) {
-      for (const Upload::Call& call : step->upload->calls) callees.push_back(call.callee);
-    }
-  }
-  draft.load(callees);
+void append(std::vector<Problem>& list, const std::vector<Problem>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
 
-  std::vector<Problem> warnings;
+void warn_of_unknown_types(const Editor& editor, std::span<const Draft::Item* const> items,
+                           std::vector<Problem>& warnings) {
   for (const Draft::Item* item : items) {
     const Commit::Step* step = editor.put_of(*item);
-    if (step == nullptr) continue;
-    for (const Upload::Call& call : step->upload->calls) {
-      if (!access.allows(Right::read, call.callee) || draft.at(call.callee) != nullptr) continue;
-      warnings.push_back({item->path.text(), "missing_callee",
-                          fmt::format("{}:{}: '{}' calls {}, which is not in the repository", step->source(), call.line,
-                                      call.node, call.callee.text())});
-    }
-    if (const std::vector<std::string>& types = step->upload->unknown_types; !types.empty()) {
-      warnings.push_back({item->path.text(), "unknown_type",
-                          fmt::format("{}: it is stored, but Samovar cannot run the type{} {}", step->source(),
-                                      types.size() > 1 ? "s" : "", fmt::join(types, ", "))});
-    }
+    if (step == nullptr || step->upload->unknown_types.empty()) continue;
+    const std::vector<std::string>& types = step->upload->unknown_types;
+    warnings.push_back({item->path.text(), "unknown_type",
+                        fmt::format("{}: it is stored, but Samovar cannot run the type{} {}", step->source(),
+                                    types.size() > 1 ? "s" : "", fmt::join(types, ", "))});
   }
-  return warnings;
 }
 
 }  // namespace
@@ -130,6 +143,25 @@ void Commit::add_oversized(Change change) {
   step.malformed = fmt::format("{}: larger than the limit of {} MiB", step.source(), meta::max_document_bytes >> 20);
 }
 
+std::vector<const Draft::Item*> Commit::settle(Connection& sql, Draft& draft, Editor& editor,
+                                               std::vector<Problem>& warnings) const try {
+  editor.update_connections();
+  std::vector<const Draft::Item*> items = draft.changed();
+  Callers callers(sql, caller_.access, types_, draft, editor, items);
+  if (callers.follow_moves()) items = draft.changed();
+
+  warnings = editor.binder().warnings();
+  std::vector<Problem> dangling = find_lost_connections(sql, caller_.access, draft, editor.binder(), items);
+  callers.check(items, dangling, warnings);
+  warn_of_unknown_types(editor, items, warnings);
+  std::vector<Problem> faults = enforce_locks(sql, caller_, draft, items);
+  append(header_.force ? warnings : faults, dangling);
+  if (!faults.empty()) refuse(std::move(faults));
+  return items;
+} catch (const Fault& fault) {
+  refuse({{"/", std::string(fault.code), fault.what()}});
+}
+
 Committed Commit::apply(Repository& repository) && {
   Committed done;
   repository.transact([&](Transaction& transaction) {
@@ -142,14 +174,13 @@ Committed Commit::apply(Repository& repository) && {
       require_revision(step.change.revision, transaction.head());
     }
     Draft draft(transaction);
-    Editor editor(transaction, caller_.access, draft, steps_);
+    Editor editor(transaction, caller_.access, types_, draft, header_, steps_);
     done.skipped = edit(editor, steps_, header_.skip_invalid);
     done.unchanged = editor.unchanged();
     done.revision = transaction.head();
-    const std::vector<const Draft::Item*> items = draft.changed();
+    const std::vector<const Draft::Item*> items = settle(transaction.sql(), draft, editor, done.warnings);
     if (items.empty()) return;
 
-    done.warnings = find_warnings(editor, draft, items, caller_.access);
     done.revision = transaction.new_revision();
     transaction.sql().query(
         "insert into sv_revision (revision, author_id, author, committed_at, message, client_id) values (?,?,?,?,?,?)",

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "repo-server/store/caller.h"
+#include "repo-server/store/draft.h"
 #include "repo-server/store/refusal.h"
 #include "repo-server/store/upload.h"
-#include "repo-server/store/versions.h"
 
 namespace samovar::store {
+
+class Editor;
 
 constexpr std::size_t max_changes = 200'000;
 /// What the files of one commit may take in memory, compressed and outlined.
@@ -28,6 +30,15 @@ struct Change {
   std::optional<Revision> base;
 };
 
+/// Why one change cannot be made. The draft is not to be saved after it, unless the change was a put or a mkdir.
+struct Fault : std::runtime_error {
+  template <typename... Arguments>
+  Fault(std::string_view problem, fmt::format_string<Arguments...> format, Arguments&&... arguments)
+      : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)), code(problem) {}
+
+  std::string_view code;
+};
+
 struct Committed {
   Revision revision = 0;
   std::vector<Version> versions;
@@ -40,11 +51,17 @@ struct Committed {
 /// Changes that are made all together or not at all. Not thread-safe.
 class Commit {
  public:
+  /// What to do with an embedded connection that differs from the shared one of its name.
+  enum class Connections { ask, shared, own, update };
+
   struct Header {
     std::string message;
     std::string id;  ///< The client's. If the caller has committed it before, nothing changes.
     std::optional<Revision> base;
     bool skip_invalid = false;
+    bool force = false;  ///< Leaves references dangling, with a warning.
+    Connections connections = Connections::ask;
+    std::optional<meta::Path> kettle_repository;  ///< Where the commit puts the root of one.
   };
 
   /// A change with what could be checked without the repository.
@@ -71,6 +88,9 @@ class Commit {
 
  private:
   Step& begin_step(Change change);
+  /// Makes the changes that follow from the steps, and checks the whole. Returns all that has changed.
+  std::vector<const Draft::Item*> settle(Connection& sql, Draft& draft, Editor& editor,
+                                         std::vector<Problem>& warnings) const;
 
   const Caller& caller_;
   const meta::NodeTypes& types_;

@@ -13,14 +13,9 @@ namespace {
 /// The root is its own parent.
 std::string_view parent_key(std::string_view key) { return key.substr(0, std::max<std::size_t>(key.rfind('/'), 1)); }
 
-Content content_of(const Version& version) { return {version.blob, version.size, version.secrets}; }
-
-bool existed(const Draft::Item& item) { return item.last && item.last->action != "deleted"; }
-
 Draft::Item item_of(const Version& version) {
-  return {
-      version.artifact, version.kind, meta::Path(version.path), content_of(version), version.action != "deleted", false,
-      version};
+  return {version.artifact, version.kind, meta::Path(version.path), content_of(version), !version.is_gone(), false,
+          version};
 }
 
 Version next_version(const Draft::Item& item) {
@@ -31,15 +26,28 @@ Version next_version(const Draft::Item& item) {
     return version;
   }
   version.path = item.path.text();
-  if (existed(item) && item.last->path != version.path) version.moved_from = item.last->path;
+  if (item.existed() && item.last->path != version.path) version.moved_from = item.last->path;
   version.action = item.restored ? "restored" : !item.last ? "added" : version.moved_from.empty() ? "changed" : "moved";
   version.blob = item.content.blob;
   version.size = item.content.size;
   version.secrets = item.content.secrets;
+  version.bindings = item.content.bindings;
   return version;
 }
 
-Value or_null(Id id) { return id != 0 ? Value(id) : Value(nullptr); }
+/// The key of each place that changes, and whether it counts as a directory. Parents sort first.
+std::map<std::string, bool> places_touched(std::span<const Draft::Item* const> items) {
+  std::map<std::string, bool> touched;
+  const auto touch = [&](std::string_view key, bool is_directory) {
+    touched[std::string(key)] |= is_directory;
+    while (key != "/") touched[std::string(key = parent_key(key))] = true;
+  };
+  for (const Draft::Item* item : items) {
+    if (item->exists) touch(item->path.key(), item->is_directory());
+    if (item->existed()) touch(meta::Path(item->last->path).key(), item->is_directory());
+  }
+  return touched;
+}
 
 }  // namespace
 
@@ -57,9 +65,10 @@ void Draft::load(std::span<const meta::Path> paths) {
       Version::columns, forever);
   for (const Row& row : transaction_.sql().query_in(statement, keys)) {
     constexpr std::size_t first = Version::column_count;
-    Place& found = places_.at(row.text(first + 1)) = {row.integer(first), row.integer(first + 2), !row.is_null(0)};
-    if (!found.was_taken) continue;
+    Place& found = places_.at(row.text(first + 1)) = {row.integer(first), row.integer(first + 2)};
+    if (row.is_null(0)) continue;
     const Version version = Version::from(row);
+    found.stored = version.artifact;
     found.item = &items_.emplace(version.artifact, item_of(version)).first->second;
   }
 }
@@ -113,8 +122,8 @@ void Draft::remove(Item& item) {
 std::vector<const Draft::Item*> Draft::changed() const {
   std::vector<const Item*> found;
   for (const auto& [artifact, item] : items_) {
-    if (item.exists != existed(item) ||
-        (item.exists && (item.path.text() != item.last->path || item.content != content_of(*item.last)))) {
+    if (item.exists != item.existed() ||
+        (item.exists && (item.path.text() != item.last->path || item.content != item.stored()))) {
       found.push_back(&item);
     }
   }
@@ -123,17 +132,25 @@ std::vector<const Draft::Item*> Draft::changed() const {
   return found;
 }
 
+std::vector<Id> Draft::affected_by(std::span<const Item* const> items) const {
+  std::vector<Id> artifacts;
+  for (const auto& [key, is_directory] : places_touched(items)) {
+    if (const std::optional<Id> stored = places_.at(key).stored) artifacts.push_back(*stored);
+  }
+  return artifacts;
+}
+
 std::vector<Version> Draft::save(std::span<const Item* const> items, Revision revision) {
   save_places(items, revision);
   std::vector<Value> ended;
   for (const Item* item : items) {
-    if (existed(*item)) ended.emplace_back(item->last->id);
+    if (item->existed()) ended.emplace_back(item->last->id);
   }
   transaction_.sql().query_in("update sv_version set until_revision = ? where id in", ended, {revision});
 
   Inserter rows(transaction_.sql(),
                 "sv_version (id, artifact_id, number, revision, until_revision, place_id, action, kind, path, "
-                "moved_from, blob_id, size, secrets_id)");
+                "moved_from, blob_id, size, secrets_id, bindings_id)");
   std::vector<Version> versions;
   for (const Item* item : items) {
     Version& made = versions.emplace_back(next_version(*item));
@@ -142,28 +159,17 @@ std::vector<Version> Draft::save(std::span<const Item* const> items, Revision re
     rows.add({made.id, made.artifact, made.number, revision, item->exists ? forever : revision,
               item->exists ? Value(*place(item->path).id) : nullptr, made.action, made.kind, made.path,
               made.moved_from.empty() ? nullptr : Value(made.moved_from), or_null(made.blob), made.size,
-              or_null(made.secrets)});
+              or_null(made.secrets), or_null(made.bindings)});
   }
   rows.flush();
   return versions;
 }
 
 void Draft::save_places(std::span<const Item* const> items, Revision revision) {
-  // Each place that changes, and whether it counts as a directory. Parents sort first.
-  std::map<std::string, bool> touched;
-  const auto touch = [&](std::string_view key, bool is_directory) {
-    touched[std::string(key)] |= is_directory;
-    while (key != "/") touched[std::string(key = parent_key(key))] = true;
-  };
-  for (const Item* item : items) {
-    if (item->exists) touch(item->path.key(), item->is_directory());
-    if (existed(*item)) touch(meta::Path(item->last->path).key(), item->is_directory());
-  }
-
   Inserter added(transaction_.sql(), "sv_place (id, parent_id, path_key, changed_in)");
   Inserter directories(transaction_.sql(), "sv_directory_change (place_id, revision)");
   std::vector<Value> known;
-  for (const auto& [key, is_directory] : touched) {
+  for (const auto& [key, is_directory] : places_touched(items)) {
     std::optional<Id>& id = places_.at(key).id;
     if (id) {
       known.emplace_back(*id);

@@ -15,9 +15,14 @@ struct Content {
   Id blob = 0;
   std::int64_t size = 0;
   Id secrets = 0;
+  Id bindings = 0;
 
   bool operator==(const Content&) const = default;
 };
+
+inline Content content_of(const Version& version) {
+  return {version.blob, version.size, version.secrets, version.bindings};
+}
 
 /// The newest tree as a commit changes it, in memory, loaded as far as it is looked at. However often an artifact is
 /// touched, it gets one new version, or none if it ends as it began. Checks no rights and no rules.
@@ -26,6 +31,13 @@ class Draft {
   /// An artifact or directory. It stays at its address while the draft lasts.
   struct Item {
     bool is_directory() const { return kind == directory_kind; }
+    bool is(meta::Kind wanted) const { return kind == meta::name_of(wanted); }
+    bool is_runnable() const { return is(meta::Kind::transformation) || is(meta::Kind::job); }
+
+    /// Before this commit.
+    bool existed() const { return last && !last->is_gone(); }
+    Content stored() const { return last ? content_of(*last) : Content(); }
+    bool has_new_file() const { return content.blob != stored().blob; }
 
     Id artifact = 0;
     std::string kind;
@@ -49,7 +61,7 @@ class Draft {
 
   /// Before this commit: the last revision that changed anything at or below the path, and whether it was in use.
   Revision changed_in(const meta::Path& path) { return place(path).changed_in; }
-  bool was_taken(const meta::Path& path) { return place(path).was_taken; }
+  bool was_taken(const meta::Path& path) { return place(path).stored.has_value(); }
 
   /// The path must be free, and its parent a directory.
   Item& add(const meta::Path& path, std::string_view kind);
@@ -59,6 +71,8 @@ class Draft {
 
   /// The items that need a new version, by path.
   std::vector<const Item*> changed() const;
+  /// The stored artifacts among them, and the stored directories that they leave, enter or lie in.
+  std::vector<Id> affected_by(std::span<const Item* const> items) const;
   /// Writes their versions.
   std::vector<Version> save(std::span<const Item* const> items, Revision revision);
 
@@ -66,7 +80,7 @@ class Draft {
   struct Place {
     std::optional<Id> id;
     Revision changed_in = 0;
-    bool was_taken = false;
+    std::optional<Id> stored;  ///< The artifact that was here before this commit.
     Item* item = nullptr;
   };
 

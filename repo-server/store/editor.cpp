@@ -1,7 +1,8 @@
 #include "repo-server/store/editor.h"
 
+#include <algorithm>
+
 #include "meta/error.h"
-#include "repo-server/store/sealed_secrets.h"
 
 namespace samovar::store {
 namespace {
@@ -24,10 +25,59 @@ meta::Path child_of(const meta::Path& parent, std::string_view name) {
 
 Fault taken(const Item& item) { return {"collision", "{} is already a {}", item.path.text(), item.kind}; }
 
+/// A bound copy is never used, so a placeholder in it need not stand for anything. Spoon copies that of the shared
+/// connection into each file that uses it. Such a placeholder stays in the file as plain text.
+void ignore_in_bound_copies(Upload& upload, const Bindings& bindings, const Secrets& before) {
+  meta::Concealed& file = upload.concealed;
+  std::set<std::pair<std::string_view, std::string_view>> known;
+  for (const meta::Secret& secret : before) known.emplace(secret.placeholder, secret.scope);
+  std::map<int, const Upload::Embedded*> bound_by_last_line;
+  for (const Upload::Embedded& copy : upload.connections) {
+    const Binding* binding = find_binding(bindings, copy.name);
+    if (binding != nullptr && binding->connection != 0) bound_by_last_line[copy.last_line] = &copy;
+  }
+  const auto is_ignored = [&](const meta::Concealed::Unfilled& place) {
+    const meta::Secret& secret = file.secrets[place.index];
+    const auto copy = bound_by_last_line.lower_bound(place.line);
+    return copy != bound_by_last_line.end() && copy->second->line <= place.line &&
+           !known.contains({secret.placeholder, secret.scope});
+  };
+
+  Secrets secrets;
+  std::vector<meta::Concealed::Unfilled> unfilled;
+  auto next = file.unfilled.begin();
+  for (std::size_t index = 0; index < file.secrets.size(); ++index) {
+    if (next != file.unfilled.end() && next->index == index) {
+      const meta::Concealed::Unfilled& place = *next++;
+      if (is_ignored(place)) continue;
+      unfilled.push_back({secrets.size(), place.line, place.quoting});
+    }
+    secrets.push_back(std::move(file.secrets[index]));
+  }
+  file.secrets = std::move(secrets);
+  file.unfilled = std::move(unfilled);
+}
+
+/// A copy as a file of its own, where no placeholder needs a number to tell it from another connection's.
+std::string as_shared_file(std::string markup) {
+  constexpr std::size_t digits = 8;
+  for (std::size_t at = 0; (at = markup.find(meta::placeholder_prefix, at)) != std::string::npos;) {
+    at = std::min(at + meta::placeholder_prefix.size() + digits, markup.size());
+    if (markup[at] == '_') markup.erase(at, markup.find_first_not_of("_0123456789", at) - at);
+  }
+  return "  " + markup + "\n";
+}
+
 }  // namespace
 
-Editor::Editor(Transaction& transaction, const auth::Access& access, Draft& draft, std::span<const Commit::Step> steps)
-    : transaction_(transaction), access_(access), draft_(draft) {
+Editor::Editor(Transaction& transaction, const auth::Access& access, const meta::NodeTypes& types, Draft& draft,
+               const Commit::Header& header, std::span<const Commit::Step> steps)
+    : transaction_(transaction),
+      access_(access),
+      types_(types),
+      draft_(draft),
+      base_(header.base),
+      binder_(transaction, access, draft, header, steps, [this](const Item& item) { return file_of(item); }) {
   std::vector<meta::Path> paths;
   std::vector<const PackedBlob*> blobs;
   for (const Commit::Step& step : steps) {
@@ -57,27 +107,73 @@ void Editor::put(Commit::Step& step) {
     throw Fault("collision", "{} and {} would both be {}", earlier->second.step->source(), step.source(),
                 item->path.text());
   }
-  const PackedBlob& blob = step.upload->blob;
-  const auto [known, is_new] = blob_ids_.try_emplace(blob.sha256);
-  if (is_new) new_blobs_.insert(known->second = transaction_.new_id());
-  const Id id = known->second;
-  const Content content{id, blob.size, secrets_of(step, id, item != nullptr ? item->content : Content())};
+  const Id earlier = item != nullptr ? item->content.bindings : 0;
+  Binder::Decision decision = binder_.decide(step, earlier);
+  Content content = content_for(step, item, decision.bindings);
 
   if (item == nullptr) item = &draft_.add(make_way(step.path), meta::name_of(step.path.kind()));
+  content.bindings = binder_.accept(std::move(decision), earlier);
   if (item->content == content) ++unchanged_;
   item->content = content;
   puts_[item] = {&step, content};
 }
 
-Id Editor::secrets_of(Commit::Step& step, Id blob, const Content& earlier) {
+void Editor::rewrite(Item& item, std::string_view bytes, const std::string& source) {
+  Commit::Step& step = rewrites_.emplace_back(Commit::Step{{.path = item.path.text(), .source = source}, item.path});
+  step.upload = Upload::prepare(item.path, bytes, source, types_);
+  step.upload->unknown_types.clear();
+  const PackedBlob* blob = &step.upload->blob;
+  blob_ids_.merge(find_blobs(transaction_.sql(), {&blob, 1}));
+  Content content = content_for(step, &item, binder_.bindings(item.content.bindings));
+  content.bindings = item.content.bindings;
+  item.content = content;
+  puts_[&item] = {&step, content};
+}
+
+void Editor::update_connections() {
+  for (const auto& [artifact, update] : binder_.updates()) {
+    Item& shared = *update.shared;
+    if (!shared.exists) continue;
+    // A base of 0 says only that the document is new.
+    const Revision base = update.step->change.base.value_or(0) > 0 ? *update.step->change.base : base_.value_or(0);
+    if (base > 0) check_base(shared.path, base);
+    const std::string source = fmt::format("{} (from {})", shared.path.text(), update.step->source());
+    try {
+      rewrite(shared, as_shared_file(update.copy->markup), source);
+    } catch (const UserError& error) {
+      throw Fault("malformed", "{}", error.what());
+    }
+  }
+}
+
+std::string Editor::file_of(const Item& item) const {
+  if (const Commit::Step* step = put_of(item)) return step->upload->blob.unpacked();
+  return std::move(read_blobs(transaction_.sql(), {&item.content.blob, 1}).at(item.content.blob));
+}
+
+Content Editor::content_for(Commit::Step& step, const Item* item, const Bindings& bindings) {
+  const PackedBlob& blob = step.upload->blob;
+  const auto [known, is_new] = blob_ids_.try_emplace(blob.sha256);
+  if (is_new) new_blobs_.insert(known->second = transaction_.new_id());
+  return {known->second, blob.size, secrets_of(step, known->second, item, bindings)};
+}
+
+Secrets Editor::secrets_in(const Item& item) const {
+  const Id id = item.content.secrets;
+  if (new_secrets_.contains(id)) return put_of(item)->upload->concealed.secrets;
+  return id != 0 ? read_secrets(transaction_.sql(), transaction_.keys(), {&id, 1})[id] : Secrets();
+}
+
+Id Editor::secrets_of(Commit::Step& step, Id blob, const Item* item, const Bindings& bindings) {
   meta::Concealed& file = step.upload->concealed;
   if (file.secrets.empty()) return 0;
+  const Content earlier = item != nullptr ? item->content : Content();
   const bool same_blob = earlier.blob == blob && earlier.secrets != 0;
   if (same_blob && file.unfilled.size() == file.secrets.size()) return earlier.secrets;
 
-  Secrets before;
-  if (earlier.secrets != 0)
-    before = read_secrets(transaction_.sql(), transaction_.keys(), {&earlier.secrets, 1})[earlier.secrets];
+  const Secrets before = item != nullptr ? secrets_in(*item) : Secrets();
+  if (!file.unfilled.empty()) ignore_in_bound_copies(*step.upload, bindings, before);
+  if (file.secrets.empty()) return 0;
   try {
     file.fill_from(before, step.source());
   } catch (const UserError& error) {
@@ -115,7 +211,7 @@ void Editor::move(const meta::Path& from, const meta::Path& to) {
   std::vector<meta::Path> paths;
   for (const Item* item : items) {
     paths.push_back(child_of(target, item->path.text().substr(stem)));
-    guard_secrets(item->content, item->path, paths.back());
+    guard_secrets(item->content, access_, item->path, paths.back());
   }
   draft_.load(paths);
   for (Item* item : items) draft_.remove(*item);
@@ -134,7 +230,8 @@ void Editor::remove(const meta::Path& path, bool recursive) {
 
 void Editor::restore(const Commit::Step& step) {
   const Revision revision = step.change.revision;
-  access_.in(revision).require(Right::read, step.path);
+  const auth::Access then = access_.in(revision);
+  then.require(Right::read, step.path);
   const std::optional<Version> top = find_version(transaction_.sql(), step.path, revision);
   if (!top) throw Fault("missing", "nothing was at {} in revision {}", step.path.text(), revision);
   std::vector<Version> versions = list_versions(transaction_.sql(), step.path, revision, {.recursive = true});
@@ -148,13 +245,13 @@ void Editor::restore(const Commit::Step& step) {
   for (const Version& version : versions) {
     Item& item = revive(version);
     if (item.is_directory()) continue;
-    const Content content{version.blob, version.size, version.secrets};
+    const Content content = content_of(version);
+    guard_secrets(content, then, meta::Path(version.path), item.path);
     if (!item.path.is_within(step.path)) {
       if (!access_.allows(Right::read, item.path)) {
         throw Fault("missing", "{} has been moved to a directory that you cannot read", version.path);
       }
       access_.require(Right::write, item.path);
-      guard_secrets(content, meta::Path(version.path), item.path);
       check_base(item.path, step.change.base);
     }
     if (const auto [other, added] = restored.emplace(&item, version.path); !added) {
@@ -218,8 +315,9 @@ meta::Path Editor::make_way(const meta::Path& path) {
 }
 
 /// Nobody may carry a secret that they cannot read to where they can.
-void Editor::guard_secrets(const Content& content, const meta::Path& from, const meta::Path& to) const {
-  if (content.secrets != 0 && access_.allows(Right::secrets, to)) access_.require(Right::secrets, from);
+void Editor::guard_secrets(const Content& content, const auth::Access& then, const meta::Path& from,
+                           const meta::Path& to) const {
+  if (content.secrets != 0 && access_.allows(Right::secrets, to)) then.require(Right::secrets, from);
 }
 
 const Commit::Step* Editor::put_of(const Item& item) const {
@@ -246,6 +344,7 @@ void Editor::store_files(std::span<const Item* const> items) {
   insert_blobs(sql, new_blobs);
   insert_outlines(sql, std::move(outlines));
   if (!secrets.empty()) insert_secrets(sql, transaction_.key(), secrets);
+  binder_.store(items);
   check_blobs(sql, blobs);
 }
 

@@ -5,6 +5,7 @@
 
 #include "meta/sql_tables.h"
 #include "meta/text.h"
+#include "meta/variable_syntax.h"
 #include "repo-server/store/searchable.h"
 
 namespace samovar::store {
@@ -130,6 +131,8 @@ std::vector<Mention> find_mentions(std::string_view text) {
 
 std::string key_of_target(std::string_view its_role, std::string_view target) {
   const std::size_t last_part = target.find_last_of(its_role.starts_with("table") ? "." : "/\\") + 1;
+  const bool is_call = its_role == "transformation" || its_role == "job";
+  if (is_call && meta::has_variable(target.substr(last_part))) return "${";
   return meta::name_key(target.substr(last_part)).substr(0, max_key_bytes);
 }
 

@@ -35,6 +35,7 @@ std::vector<Mention> find_mentions(const meta::Document& document, const meta::N
 std::vector<Mention> find_mentions(std::string_view text);
 
 /// What a target is found by: its last part, case-folded.
+/// All calls whose last part is built from variables have one key.
 std::string key_of_target(std::string_view its_role, std::string_view target);
 
 }  // namespace samovar::store

@@ -176,6 +176,16 @@ void Snapshot::walk(const Version& top, bool with_secrets, const std::function<v
   }
 }
 
+std::vector<Version> Snapshot::deletions(const meta::Path& path) const {
+  access_.require_way(path);
+  std::vector<Version> versions;
+  repository_.database().read([&](Connection& sql) { versions = list_deletions(sql, path); });
+  std::erase_if(versions, [&](const Version& version) {
+    return !access_.in(version.revision - 1).allows(Right::read, meta::Path(version.path));
+  });
+  return versions;
+}
+
 std::vector<HistoryEntry> Snapshot::history(const meta::Path& path, Revision before, std::int64_t limit) const {
   access_.require_way(path);
   before = std::clamp<Revision>(before, 0, revision_ + 1);

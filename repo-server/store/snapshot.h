@@ -41,6 +41,9 @@ class Snapshot {
   /// Visits `top` and all below it, in the order of a recursive listing and in bounded memory.
   void walk(const Version& top, bool with_secrets, const std::function<void(const File&)>& visit) const;
 
+  /// What was at or below `path` and is deleted now, each as the version that deleted it.
+  std::vector<Version> deletions(const meta::Path& path) const;
+
   /// Newest first, from the revisions before `before`. An artifact is followed through its moves.
   std::vector<HistoryEntry> history(const meta::Path& path, Revision before, std::int64_t limit) const;
 

@@ -1,8 +1,11 @@
 #include "repo-server/store/upload.h"
 
+#include <algorithm>
 #include <set>
 
+#include "auth/digest.h"
 #include "meta/error.h"
+#include "repo-server/store/versions.h"
 
 namespace samovar::store {
 namespace {
@@ -18,13 +21,32 @@ Upload pack(meta::Concealed concealed, std::string_view original, std::string_vi
   return {PackedBlob(bytes), std::move(concealed)};
 }
 
+Upload::Embedded embedded(const meta::NamedConnection& connection, const meta::XmlDocument& xml) {
+  if (connection.copies.empty()) return {std::string(connection.name), connection.first_use->line};
+  const meta::Element& copy = *connection.copies.back();
+  const int last_line = copy.line + static_cast<int>(std::ranges::count(xml.text(copy.outer), '\n'));
+  meta::ConnectionSettings settings = meta::settings_of_connection(copy);
+  std::string netstrings;
+  for (const auto& [name, value] : settings) {
+    netstrings += fmt::format("{}:{},{}:{},", name.size(), name, value.size(), value);
+  }
+  return {std::string(connection.name), copy.line, last_line, std::move(settings), auth::sha256(netstrings)};
+}
+
+/// `sent` is the same document with its secrets.
+void add_connections(Upload& upload, const meta::Document& document, const meta::Document& sent,
+                     const meta::NodeTypes& types) {
+  const meta::Element* first = document.root().children.data();
+  for (const meta::NamedConnection& connection : meta::find_connections(document, types)) {
+    Upload::Embedded& added = upload.connections.emplace_back(embedded(connection, document.xml()));
+    if (!added.is_absent())
+      added.markup = sent.xml().text(sent.root().children.at(connection.copies.back() - first).outer);
+  }
+}
+
 void describe(Upload& upload, const meta::Path& path, const meta::Document& document, const meta::NodeTypes& types) {
   upload.outline.emplace(document, types);
-  for (const meta::Call& call : meta::find_calls(document, types)) {
-    if (const std::optional<meta::Path> callee = meta::resolve(call.callee, path).path) {
-      upload.calls.push_back({std::string(call.node->name), call.node->element->line, *callee});
-    }
-  }
+  upload.calls = calls_of(document, path, types);
   std::set<std::string_view> unknown;
   for (const meta::Node& node : document.nodes()) {
     if (types.find(document.kind(), node.type) == nullptr) unknown.insert(node.type);
@@ -33,6 +55,17 @@ void describe(Upload& upload, const meta::Path& path, const meta::Document& docu
 }
 
 }  // namespace
+
+std::vector<Upload::Call> calls_of(const meta::Document& document, const meta::Path& path,
+                                   const meta::NodeTypes& types) {
+  std::vector<Upload::Call> calls;
+  for (const meta::Call& call : meta::find_calls(document, types)) {
+    if (const std::optional<meta::Path> callee = meta::resolve(call.callee, path).path) {
+      calls.push_back({std::string(call.node->name), call.node->element->line, *callee});
+    }
+  }
+  return calls;
+}
 
 Upload Upload::prepare(const meta::Path& path, std::string_view bytes, const std::string& source,
                        const meta::NodeTypes& types) {
@@ -43,13 +76,15 @@ Upload Upload::prepare(const meta::Path& path, std::string_view bytes, const std
     return upload;
   }
 
-  std::optional<meta::Document> document(std::in_place, bytes, source);
-  document->require_kind(path.kind());
-  meta::Concealed concealed = meta::conceal(bytes, *document, types);
+  const meta::Document sent(bytes, source);
+  sent.require_kind(path.kind());
+  meta::Concealed concealed = meta::conceal(bytes, sent, types);
   // What is derived must come from the text without the secrets.
-  if (concealed.bytes != bytes) document.emplace(concealed.bytes, source);
+  std::optional<meta::Document> without_secrets;
+  const meta::Document& document = concealed.bytes == bytes ? sent : without_secrets.emplace(concealed.bytes, source);
   Upload upload = pack(std::move(concealed), bytes, source);
-  describe(upload, path, *document, types);
+  describe(upload, path, document, types);
+  if (is_runnable(path.kind())) add_connections(upload, document, sent, types);
   return upload;
 }
 
@@ -58,6 +93,7 @@ std::size_t Upload::bytes() const {
   for (const meta::Secret& secret : concealed.secrets) {
     total += sizeof secret + secret.scope.size() + secret.value.size() + secret.written.size();
   }
+  for (const Embedded& copy : connections) total += sizeof copy + copy.name.size() + 3 * copy.markup.size();
   return total;
 }
 

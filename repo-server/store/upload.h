@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "meta/connections.h"
 #include "meta/secrets.h"
 #include "repo-server/store/blobs.h"
 #include "repo-server/store/outline.h"
@@ -19,6 +20,18 @@ struct Upload {
     meta::Path callee;
   };
 
+  /// A connection that the document has a copy of, or only names.
+  struct Embedded {
+    bool is_absent() const { return sha256.empty(); }
+
+    std::string name;
+    int line = 0;
+    int last_line = 0;
+    meta::ConnectionSettings settings;
+    std::string sha256;  ///< Of the settings.
+    std::string markup;  ///< As it was sent, with its passwords.
+  };
+
   /// `source` names the file in messages. Throws UserError if it is not what the path's ending says.
   static Upload prepare(const meta::Path& path, std::string_view bytes, const std::string& source,
                         const meta::NodeTypes& types);
@@ -29,8 +42,13 @@ struct Upload {
   PackedBlob blob;
   meta::Concealed concealed;  ///< Without its bytes, which are in `blob`.
   std::optional<Outline> outline;
-  std::vector<Call> calls;  ///< Those that name a place in the repository.
+  std::vector<Call> calls;            ///< Those that name a place in the repository.
+  std::vector<Embedded> connections;  ///< In the order of their names' keys.
   std::vector<std::string> unknown_types;
 };
+
+/// The calls of a document at `path` that name a place in the repository.
+std::vector<Upload::Call> calls_of(const meta::Document& document, const meta::Path& path,
+                                   const meta::NodeTypes& types);
 
 }  // namespace samovar::store

@@ -59,9 +59,25 @@ std::vector<Version> list_versions(Connection& sql, const meta::Path& directory,
                                {revision, revision, revision, Bytes{after}, Bytes{bound}, range.limit}));
 }
 
-Version last_version(Connection& sql, Id artifact) {
-  static const std::string statement = select_versions("v.artifact_id = ? order by v.revision desc limit 1");
-  return Version::from(sql.query(statement, {artifact}).at(0));
+Version last_version(Connection& sql, Id artifact, Revision revision) {
+  static const std::string statement =
+      select_versions("v.artifact_id = ? and v.revision <= ? order by v.revision desc limit 1");
+  return Version::from(sql.query(statement, {artifact, revision}).at(0));
+}
+
+std::vector<Version> list_deletions(Connection& sql, const meta::Path& path) {
+  // A deletion has no place, so it is found through the version that it ended.
+  static const std::string statement = fmt::format(
+      "select {} from sv_place p cross join sv_version w cross join sv_version v cross join sv_revision r "
+      "where p.path_key >= ? and p.path_key < ? and w.place_id = p.id and v.artifact_id = w.artifact_id "
+      "and v.revision = w.until_revision and v.action = 'deleted' and r.revision = v.revision and not exists ("
+      "select 1 from sv_version n where n.artifact_id = v.artifact_id and n.revision > v.revision) "
+      "order by p.path_key, v.revision desc",
+      Version::columns);
+  const std::string bound = path.is_root() ? "0" : path.key() + "0";
+  std::vector<Version> versions = versions_of(sql.query(statement, {Bytes{path.key()}, Bytes{bound}}));
+  std::erase_if(versions, [&](const Version& version) { return !meta::Path(version.path).is_within(path); });
+  return versions;
 }
 
 std::vector<Version> versions_made_in(Connection& sql, Revision revision) {

@@ -13,6 +13,12 @@ namespace samovar::store {
 
 constexpr std::string_view directory_kind = "directory";
 
+/// Whether it is a transformation or a job.
+constexpr bool is_runnable(meta::Kind kind) { return kind == meta::Kind::transformation || kind == meta::Kind::job; }
+
+/// For a column in which null stands for no id.
+inline Value or_null(Id id) { return id != 0 ? Value(id) : Value(nullptr); }
+
 /// One state of an artifact or directory.
 struct Version {
   /// What a query must select, from `sv_version v` and `sv_revision r`, to be read here.
@@ -23,6 +29,8 @@ struct Version {
   static Version from(const Row& row);
 
   bool is_directory() const { return kind == directory_kind; }
+  bool is_gone() const { return action == "deleted" || action == "purged"; }
+  bool is(meta::Kind wanted) const { return kind == meta::name_of(wanted); }
 
   Id id = 0;
   Id artifact = 0;
@@ -51,8 +59,11 @@ struct Range {
 /// What `directory` holds, in the order of the paths' keys.
 std::vector<Version> list_versions(Connection& sql, const meta::Path& directory, Revision revision, const Range& range);
 
-/// The newest version of an artifact, which may be its deletion.
-Version last_version(Connection& sql, Id artifact);
+/// The newest version of an artifact up to a revision, which may be its deletion. It must have one.
+Version last_version(Connection& sql, Id artifact, Revision revision = forever);
+
+/// The deletions at or below `path` that nothing has undone, by path and then the latest first.
+std::vector<Version> list_deletions(Connection& sql, const meta::Path& path);
 
 /// The versions that one commit made, in the order in which it reported them.
 std::vector<Version> versions_made_in(Connection& sql, Revision revision);
