@@ -42,6 +42,7 @@ class Trial:
         self.daemons, self.pause, self.token = daemons, pause, daemons[0].login().token
         self.acknowledged, self.counts, self.lock = {}, collections.Counter(), threading.Lock()
         self.padding, self.ending, self.failed, self.clients = 0, threading.Event(), False, []
+        self.sending, self.latest_url = threading.Event(), None
 
     def count(self, what):
         with self.lock:
@@ -52,7 +53,7 @@ class Trial:
         while not self.failed:
             daemon = random.choice(self.daemons)
             client = Client(daemon.url, self.token)
-            client.http.timeout = PATIENCE
+            client.url, client.http.timeout = daemon.url, PATIENCE
             try:
                 if daemon.process:
                     return request(client)
@@ -88,7 +89,13 @@ class Trial:
         changes = list(files_of(directory, count).items())
         if self.padding:
             changes.append((f"/padding/{writer}", random.randbytes(self.padding)))
-        reply = self.insist(lambda client: client.commit(*changes, message=name, id=name, **members))
+
+        def send(client):
+            self.latest_url = client.url
+            self.sending.set()
+            return client.commit(*changes, message=name, id=name, **members)
+
+        reply = self.insist(send)
         with self.lock:
             assert reply["revision"] not in self.acknowledged, f"revision {reply['revision']} was given out twice"
             self.acknowledged[reply["revision"]] = directory, count, name
@@ -147,6 +154,14 @@ class Trial:
     def wait_for_commits(self, count):
         wanted = len(self.acknowledged) + count
         self.wait_until(lambda: len(self.acknowledged) >= wanted, "commits")
+
+    def wait_until_mid_commit(self):
+        """Returns the daemon that is likely to be in the middle of one."""
+        self.sending.clear()
+        assert self.sending.wait(PATIENCE)
+        url = self.latest_url
+        time.sleep(random.uniform(0, 0.008))
+        return next((daemon for daemon in self.daemons if daemon.url == url), self.daemons[0])
 
     def check_acknowledgements(self):
         messages, page = {}, {"next": 1 << 62}
@@ -220,12 +235,12 @@ def endure(options):
             require_success(daemons[0], "rotate-key")
             for _ in range(options.kills):
                 trial.wait_for_commits(WRITERS)
-                time.sleep(random.uniform(0, 0.05))
-                victim = random.choice(daemons)
+                victim = trial.wait_until_mid_commit()
                 victim.stop(signal.SIGKILL)
                 victim.start()
                 trial.count("daemons killed")
             if options.database != "sqlite":
+                trial.wait_until_mid_commit()
                 server.stop()
                 server.launch()
                 trial.count("database crashes")
