@@ -11,10 +11,10 @@ std::string name_of(const Json& version) {
 int run(const Arguments& arguments) {
   const bool is_meant = arguments.has("yes");
   Client client = connect(arguments);
-  const Client::Query place = Place(arguments.operand(0)).query(arguments);
-  Json request = Json().set_text("path", place.at("path")).set_flag("dry_run", !is_meant);
+  const Place place(arguments.operand(0));
+  Json request = Json().set_text("path", place.path.text()).set_flag("dry_run", !is_meant);
   request.set_text("reason", arguments.value("message").value_or(""));
-  if (place.contains("revision")) request.set_number("revision", std::stoll(place.at("revision")));
+  if (const auto revision = revision_of(client, place)) request.set_number("revision", *revision);
   const Json reply = client.send("POST", "/purges", request);
 
   const std::vector<Json> versions = reply.objects("versions");

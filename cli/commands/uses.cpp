@@ -75,7 +75,7 @@ int run(const Arguments& arguments) {
   }
   if (named != 1) throw UsageError("name exactly one PATH, --connection, --table, --file or --variable");
   if (arguments.has("dot") && arguments.has("json")) throw UsageError("--dot and --json do not go together");
-  if (const auto revision = arguments.count("revision")) query["revision"] = std::to_string(*revision);
+  if (const auto revision = arguments.value("revision")) query["revision"] = *revision;
   if (arguments.has("downstream")) query["downstream"] = "true";
   query["limit"] = max_uses;
 
@@ -103,7 +103,7 @@ const CommandRegistration registration({
                 {"file", '\0', "NAME", "A file that is read or written"},
                 {"variable", '\0', "NAME", "A variable or parameter"},
                 {"downstream", 'd', "", "Follow the data: who reads it, what they write, and so on"},
-                {"revision", '\0', "NUMBER", "As of this revision"},
+                {"revision", '\0', "REV", "As of this revision, or tag of the root"},
                 {"dot", '\0', "", "Print a graph for Graphviz"},
                 json_option,
                 repo_option},

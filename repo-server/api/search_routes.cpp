@@ -2,6 +2,7 @@
 
 #include "repo-server/api/router.h"
 #include "repo-server/store/search.h"
+#include "repo-server/store/tags.h"
 #include "repo-server/store/uses.h"
 
 namespace samovar::api {
@@ -15,11 +16,18 @@ Json as_match(const store::Match& match) {
   return json.integer("line", match.line).text("text", match.excerpt);
 }
 
+std::optional<store::Revision> revision_of(const Call& call, const meta::Path& path) {
+  const std::optional<std::string> named = call.query.text("revision");
+  if (!named) return std::nullopt;
+  return store::resolve_revision(call.services.repository, call.caller(), path, *named);
+}
+
 void search(Call& call) {
-  const store::SearchPage page = store::search(
-      call.services.repository, call.caller(),
-      {call.query.text("text").value_or(""), meta::Path(call.query.text("path").value_or("/")),
-       call.query.integer("revision"), meta::Path(call.query.text("after").value_or("/")), limit_of(call, 100)});
+  const meta::Path path(call.query.text("path").value_or("/"));
+  const store::SearchPage page =
+      store::search(call.services.repository, call.caller(),
+                    {call.query.text("text").value_or(""), path, revision_of(call, path),
+                     meta::Path(call.query.text("after").value_or("/")), limit_of(call, 100)});
   Json reply = Json().integer("revision", page.revision).array("matches", page.matches, as_match);
   if (page.next) reply.text("next", *page.next);
   call.exchange.reply(reply);
@@ -51,9 +59,10 @@ Json as_use(const store::Use& use) {
 }
 
 void uses(Call& call) {
-  const store::Uses found = store::find_uses(
-      call.services.repository, call.caller(),
-      {thing_of(call.query), call.query.flag("downstream"), call.query.integer("revision"), limit_of(call, 10'000)});
+  const store::Uses found =
+      store::find_uses(call.services.repository, call.caller(),
+                       {thing_of(call.query), call.query.flag("downstream"),
+                        revision_of(call, meta::Path(call.query.text("path").value_or("/"))), limit_of(call, 10'000)});
   call.exchange.reply(
       Json().integer("revision", found.revision).array("uses", found.uses, as_use).flag("truncated", found.truncated));
 }

@@ -40,6 +40,9 @@ class SearchTest(Served):
         self.put({"/销售/report.ktr": transformation("report")})
         self.assertEqual(self.lines("search", "订单"), [])
         self.assertEqual(self.lines("search", "-l", "订单", "/@1"), ["/销售/report.ktr"])
+        self.samovar("tag", "set", "prod", "/@1")
+        self.assertEqual(self.lines("search", "-l", "订单", "/销售@prod"), ["/销售/report.ktr"])
+        self.assertEqual(self.fields("node", "uses", "--table", "orders", "--revision", "prod"), ["读取订单"])
 
     def test_plain_files_as_people_save_them(self):
         text = "-- 客户\r\nselect * from clients\r\n"

@@ -134,7 +134,8 @@ TEST_CASE("random commits agree with a model, in every revision") {
     bool valid = true;
     for (auto count = 1 + random() % 3; count > 0; --count) {
       // Two puts of one file in a commit collide, which the model does not know.
-      edits.push_back(random_edit(random, std::ranges::all_of(edits, &std::string::empty, &Edit::second), std::ssize(revisions) - 1));
+      edits.push_back(random_edit(random, std::ranges::all_of(edits, &std::string::empty, &Edit::second),
+                                  std::ssize(revisions) - 1));
       valid = valid && model.apply(edits.back(), revisions);
     }
     REQUIRE(store.faults(edits).empty() == valid);
