@@ -41,6 +41,10 @@ class Team(Workspace):
         self.samovar("login", self.daemon.url, "--name", "team", SAMOVAR_TOKEN=self.admin.token)
         self.imports = 0
 
+    def tearDown(self):
+        verified = self.daemon.command("verify")
+        self.assertEqual(verified.returncode, 0, verified.stdout + verified.stderr)
+
     def put(self, files, *options, **checks):
         """Imports the files, by their paths, as one folder."""
         self.imports += 1
