@@ -23,7 +23,7 @@ endforeach()
 add_dependencies(pan samovar_client)
 add_dependencies(kitchen samovar_client)
 
-samovar_sources(sources program commands)
+samovar_sources(sources program working commands)
 add_executable(samovar samovar.cpp ${sources})
 target_link_libraries(samovar PRIVATE samovar_cli samovar_client)
 add_dependencies(programs samovar)

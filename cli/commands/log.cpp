@@ -3,6 +3,7 @@
 
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
+#include "cli/working/node_history.h"
 
 namespace samovar::cli {
 namespace {
@@ -22,6 +23,7 @@ Row row_of(const Json& commit) {
 }
 
 int run(const Arguments& arguments) {
+  if (arguments.has("step")) return log_of_node(arguments);
   const std::size_t wanted = arguments.count("limit").value_or(std::numeric_limits<int>::max());
   Client::Query query = Place(arguments.operand(0, "/")).query(arguments);
   Client client = connect(arguments);
@@ -45,7 +47,10 @@ const CommandRegistration registration({
     .operands = "[PATH[@REV]]",
     .summary = "Show the commits that changed an artifact or directory",
     .details = "The newest comes first. An artifact's history follows its moves, and outlives its deletion.",
-    .options = {{"limit", 'n', "COUNT", "Show no more than this many"}, json_option, repo_option},
+    .options = {{"limit", 'n', "COUNT", "Show no more than this many"},
+                {"step", '\0', "NAME", "Show how this step or entry changed, through its renames"},
+                json_option,
+                repo_option},
     .run = run,
 });
 

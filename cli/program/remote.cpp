@@ -7,8 +7,8 @@
 
 namespace samovar::cli {
 
-Client connect(const Arguments& arguments) {
-  const std::string name = arguments.value("repo").value_or("");
+Client connect(const Arguments& arguments, const std::string& folder_server) {
+  const std::string name = arguments.value("repo").value_or(folder_server);
   if (arguments.has("repo") && name.empty()) throw UsageError("--repo is empty");
   std::optional<Access> access = find_access(name);
   if (!access && name.empty()) throw UserError("no server is chosen: use 'samovar login URL', or set SAMOVAR_URL");

@@ -19,7 +19,8 @@ inline constexpr Option binding_option{"connections", '\0', "CHOICE",
                                        "For a connection that differs from the shared one: shared, own or update"};
 
 /// To the server that `--repo`, the environment or the last login names. On a terminal, asks for what is missing.
-Client connect(const Arguments& arguments);
+/// A working folder's server comes next after `--repo`.
+Client connect(const Arguments& arguments, const std::string& folder_server = "");
 
 /// From the terminal without echo, or else the next line of standard input. Throws UserError if there is none.
 std::string read_password(std::string_view prompt);
