@@ -131,14 +131,6 @@ class Shipment {
   std::vector<std::string> dropped_directories_;
 };
 
-Json heading_of(const Arguments& arguments) {
-  if (arguments.value("message").value_or("").empty()) throw UsageError("say why, with -m MESSAGE");
-  Json heading = Json().set_text("message", *arguments.value("message"));
-  if (arguments.has("force")) heading.set_flag("force", true);
-  if (arguments.has("connections")) heading.set_text("connections", *arguments.value("connections"));
-  return heading;
-}
-
 Selection select(WorkingFolder& folder, const Arguments& arguments) {
   const std::vector<Local> locals = survey(folder);
   Selection selection(folder, arguments.operands(), locals);
@@ -162,7 +154,8 @@ void take_side_effects(WorkingFolder& folder, Client& client, const Scope& scope
 }
 
 int run(const Arguments& arguments) {
-  const Json heading = heading_of(arguments);
+  if (arguments.value("message").value_or("").empty()) throw UsageError("say why, with -m MESSAGE");
+  const Json heading = commit_heading(arguments, "");
   WorkingFolder folder = WorkingFolder::open();
   Selection selection = select(folder, arguments);
   const auto is_wanted = [&](const Local& local) {
@@ -191,7 +184,7 @@ int run(const Arguments& arguments) {
       reply = client.commit(heading, [&](const Client::RecordSink& sink) { shipment.write(sink); });
     } catch (const ServerError& error) {
       const bool was_overtaken = error.has_problem("stale") && client.get("/head").number("revision") > scope.revision;
-      if (!was_overtaken || attempt == max_attempts) throw;
+      if (!was_overtaken || attempt == max_attempts) throw UserError("{}{}", error.what(), ways_past(error));
       continue;
     }
     report_commit(reply, arguments);
@@ -210,12 +203,7 @@ const CommandRegistration registration({
     .details =
         "New, deleted and moved files count too. What others have changed in the same files is merged first; if that\n"
         "leaves a conflict, nothing is committed.",
-    .options = {message_option,
-                {"connections", '\0', "HOW",
-                 "For a copy that differs from the shared connection: shared, own or update"},
-                {"force", 'f', "", "Commit even if a call or a connection is left dangling"},
-                json_option,
-                repo_option},
+    .options = {message_option, binding_option, dangling_option, json_option, repo_option},
     .run = run,
 });
 
