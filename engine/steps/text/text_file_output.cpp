@@ -5,23 +5,13 @@
 #include "engine/files/output_file.h"
 #include "engine/files/text_source.h"
 #include "engine/runtime/step.h"
-#include "engine/steps/field_settings.h"
 #include "engine/steps/output_name.h"
 #include "engine/steps/text/line_format.h"
+#include "engine/steps/text/output_field.h"
 #include "engine/value/characters.h"
 
 namespace samovar::engine {
 namespace {
-
-struct OutputField : FieldSettings {
-  std::string null_text;
-
-  void declare(meta::Form& form) {
-    declare_field(form, meta::Role::field);
-    declare_trim(form);
-    form.text(null_text, {"nullif", "Text for null"});
-  }
-};
 
 struct Settings {
   OutputNameSettings file;
@@ -241,7 +231,8 @@ class TextFileOutput final : public BatchStep {
     }
     for (const OutputField& listed : settings.fields) {
       const std::size_t column = layout.require(listed.name);
-      restyle(layout[column], listed);
+      // The steps that follow get the listed format too.
+      listed.restyle(layout[column]);
       format_.add(column, layout[column], listed.name, listed.null_text, true);
     }
     for (std::size_t column = 0; settings.fields.empty() && column < layout.size(); ++column) {
@@ -269,18 +260,6 @@ class TextFileOutput final : public BatchStep {
   void finish() override { files_->finish(); }
 
  private:
-  /// The listed format replaces the field's own, for the steps that follow too. The listed type means nothing.
-  static void restyle(Field& field, const OutputField& listed) {
-    field.lazy = field.lazy && field.mask == listed.format;
-    field.mask = listed.format;
-    field.length = listed.length;
-    field.precision = listed.precision;
-    field.decimal_symbol = listed.decimal;
-    field.grouping_symbol = listed.group;
-    field.currency_symbol = listed.currency;
-    field.trim = listed.trim;
-  }
-
   void write(const std::string& name, const Batch& batch, BatchOutput& output) const {
     output.in_order([this, name, batch, lines = format_.lines(batch)] { files_->write(name, lines, batch); });
   }

@@ -1,12 +1,10 @@
-#include <algorithm>
-
-#include <utf8proc.h>
-
 #include "engine/steps/transform/calculator/function.h"
 #include "engine/text/distances.h"
 #include "engine/text/escapes.h"
 #include "engine/text/letter_case.h"
+#include "engine/text/measures.h"
 #include "engine/text/phonetics.h"
+#include "engine/text/removal.h"
 #include "engine/value/characters.h"
 
 namespace samovar::engine::calculator {
@@ -33,30 +31,9 @@ Kernel compare(const Call& /*call*/) {
       [](Text a, Text b) { return Measure(characters_of(a), characters_of(b)); }));
 }
 
-template <char... Removed>
-void remove(Text text, std::string& out) {
-  out = text;
-  std::erase_if(out, [](char byte) { return ((byte == Removed) || ...); });
-}
-
-/// Digits of any script.
-template <bool Digits>
-void keep_only(Text text, std::string& out) {
-  while (!text.empty()) {
-    const char32_t character = take_character(text);
-    const bool digit = utf8proc_category(static_cast<utf8proc_int32_t>(character)) == UTF8PROC_CATEGORY_ND;
-    if (digit == Digits) append_character(character, out);
-  }
-}
-
-/// In Java's units, of which a character beyond U+FFFF takes two.
 Kernel compile_length(const Call& /*call*/) {
-  return with_zero_for_null(ignoring_masks(each_row<Type::integer, Type::string>([](Text text) {
-    std::int64_t length = 0;
-    for (const unsigned char byte : text)
-      length += static_cast<int>((byte & 0xc0) != 0x80) + static_cast<int>(byte >= 0xf0);
-    return length;
-  })));
+  return with_zero_for_null(
+      ignoring_masks(each_row<Type::integer, Type::string>([](Text text) { return java_length(text); })));
 }
 
 Kernel compile_substitute(const Call& call) {
@@ -70,12 +47,12 @@ constexpr auto functions = std::to_array<Function>({
     {"UPPER_CASE", 1, Type::string, rewrite<append_upper_case>},
     {"LOWER_CASE", 1, Type::string, rewrite<append_lower_case>},
     {"INIT_CAP", 1, Type::string, rewrite<append_capitalised>},
-    {"REMOVE_CR", 1, Type::string, rewrite<remove<'\r'>>},
-    {"REMOVE_LF", 1, Type::string, rewrite<remove<'\n'>>},
-    {"REMOVE_CRLF", 1, Type::string, rewrite<remove<'\r', '\n'>>},
-    {"REMOVE_TAB", 1, Type::string, rewrite<remove<'\t'>>},
-    {"GET_ONLY_DIGITS", 1, Type::string, rewrite<keep_only<true>>},
-    {"REMOVE_DIGITS", 1, Type::string, rewrite<keep_only<false>>},
+    {"REMOVE_CR", 1, Type::string, rewrite<append_without<'\r'>>},
+    {"REMOVE_LF", 1, Type::string, rewrite<append_without<'\n'>>},
+    {"REMOVE_CRLF", 1, Type::string, rewrite<append_without<'\r', '\n'>>},
+    {"REMOVE_TAB", 1, Type::string, rewrite<append_without<'\t'>>},
+    {"GET_ONLY_DIGITS", 1, Type::string, rewrite<append_digits>},
+    {"REMOVE_DIGITS", 1, Type::string, rewrite<append_without_digits>},
 
     {"MASK_XML", 1, Type::string, rewrite<append_escaped_xml>},
     {"UNESCAPE_XML", 1, Type::string, rewrite<append_unescaped_xml>},
