@@ -37,6 +37,10 @@ class Reading(Flows):
         self.given("1,two\nlines,end\n\n2,b,c\n", newline_possible="Y")
         self.assert_gives([(1, "two\nlines", "end"), (2, "b", "c")])
 
+    def test_a_line_of_spaces_is_empty_and_one_of_separators_is_a_row(self):
+        self.given("1,a,b\n   \n,,\n2,c,d\n ")
+        self.assert_gives([(1, "a", "b"), (None, None, None), (2, "c", "d")])
+
     def test_a_byte_order_mark_names_the_encoding(self):
         rows = awkward_rows(2, 6000)
         self.given(as_csv(rows).encode("utf-16"), encoding="windows-1252")

@@ -58,6 +58,7 @@ class CsvInput final : public StreamStep {
         dialect_(Dialect::of(context.expand(settings.separator), context.expand(settings.enclosure))) {
     if (settings.fields.empty()) throw UserError("no fields are declared");
     if (dialect_.separator.empty()) throw CannotStart("no separator is given");
+    dialect_.blank_is_empty = settings.fields.size() > 1;
     if (settings.bare_line_breaks) dialect_.columns_with_bare_breaks = settings.fields.size() - 1;
     if (context.has_input()) {
       file_field_ = context.input().require(context.expand(settings.file_field));

@@ -31,6 +31,8 @@ struct Dialect {
   /// In this many leading columns a line break is part of the value, enclosed or not.
   std::size_t columns_with_bare_breaks = 0;
   bool keeps_empty_lines = false;
+  /// Whether a line of spaces is empty too, as it is where a row should have several values.
+  bool blank_is_empty = false;
 };
 
 /// Cuts delimited text into records and values. Lines may end in LF, CRLF or CR, and empty ones are usually passed
@@ -59,7 +61,7 @@ class RecordScanner {
     while (true) {
       const std::size_t at = bytes_.next();
       if (at == text_.size()) {
-        if (at == record_) return Found::nothing;
+        if (at == record_ || (is_whole_ && is_empty_until(at))) return Found::nothing;
         if (!is_whole_) return Found::unfinished_record;
         on_value(column, between(value, position_ = at));
         return Found::record;
@@ -70,7 +72,7 @@ class RecordScanner {
       } else if (text_[at] == '\n' || text_[at] == '\r') {
         if (text_[at] == '\r' && at + 1 == text_.size() && !is_whole_) return Found::unfinished_record;
         const std::size_t after = pass_line_end(at);
-        if (at == record_ && !dialect_.keeps_empty_lines) {
+        if (is_empty_until(at)) {
           value = begin_record(after);
         } else if (column >= dialect_.columns_with_bare_breaks) {
           on_value(column, between(value, at));
@@ -102,6 +104,12 @@ class RecordScanner {
 
   bool is_at(std::size_t at, const std::string& mark) const {
     return text_[at] == mark[0] && (mark.size() == 1 || between(at, text_.size()).starts_with(mark));
+  }
+
+  bool is_empty_until(std::size_t end) const {
+    if (dialect_.keeps_empty_lines) return false;
+    return end == record_ || (text_[record_] == ' ' && dialect_.blank_is_empty && dialect_.separator[0] != ' ' &&
+                              text_.find_first_not_of(' ', record_) >= end);
   }
 
   std::size_t begin_record(std::size_t at) {

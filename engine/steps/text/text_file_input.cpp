@@ -147,6 +147,7 @@ class TextFileInput final : public StreamStep {
     Dialect dialect = Dialect::of_lines();
     if (const std::string separator = context.expand(settings.separator); !settings.is_fixed && !separator.empty()) {
       dialect = Dialect::of(separator, context.expand(settings.enclosure), context.expand(settings.escape));
+      dialect.blank_is_empty = settings.fields.size() > 1;
     }
     dialect.keeps_empty_lines = LineSelection::needs_empty_lines(settings.lines);
     return dialect;
