@@ -267,7 +267,9 @@ def run_on_own_disk():
         enter = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk]
         if subprocess.run([*enter, "true"], capture_output=True).returncode != 0:
             return None
-        return subprocess.call([*enter, sys.executable, *sys.argv, "--disk", disk])
+        with subprocess.Popen([*enter, sys.executable, *sys.argv, "--disk", disk]) as inner:
+            signal.signal(signal.SIGTERM, lambda *_: inner.terminate())
+            return inner.wait()
 
 
 def main():
