@@ -66,7 +66,7 @@ ConnectionSettings settings_of_connection(const Element& connection) {
 
 std::vector<std::string> differences(const ConnectionSettings& left, const ConnectionSettings& right) {
   std::vector<std::pair<std::string, std::string>> unmatched;
-  std::set_symmetric_difference(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(unmatched));
+  std::ranges::set_symmetric_difference(left, right, std::back_inserter(unmatched));
   std::vector<std::string> names;
   for (auto& [name, value] : unmatched) {
     if (names.empty() || names.back() != name) names.push_back(std::move(name));

@@ -132,7 +132,7 @@ bool Callers::follow_moves() {
 }
 
 std::optional<meta::Path> Callers::new_callee(const meta::Callee& callee, const Item& caller) {
-  const std::optional<meta::Path> before = meta::resolve(callee, meta::Path(caller.last->path)).path;
+  std::optional<meta::Path> before = meta::resolve(callee, meta::Path(caller.last->path)).path;
   if (!before) return std::nullopt;
   const std::optional<meta::Path> now = meta::resolve(callee, caller.path).path;
   const auto departed = departed_.find(*before);

@@ -48,6 +48,10 @@ class Tags(Releasing):
         self.assertEqual(len(self.listed("log", "/a@v1.0")), 1)
         self.samovar("export", "/a@v1.0", "out")
         self.assertEqual(self.files("out"), {"x.sql": "old\n"})
+        self.samovar("checkout", "/a@v1.0", "work")
+        self.assertEqual(self.read("work/a/x.sql"), "old\n")
+        self.samovar("tag", "set", "next", "/a")
+        self.assertRegex(self.samovar("diff", "/a@v1.0", "/a@next").stdout, r"(?s)x\.sql.*old.*new.*z\.sql")
         self.samovar("restore", "/a/x.sql@v1.0")
         self.assertEqual(self.cat("/a/x.sql"), "old\n")
         for name, place, text in [("12", "/a", "cannot name"), ("a.ktr", "/a", "cannot name"),
