@@ -39,14 +39,16 @@ bool SpoonFile::comes_from_saving(const meta::Change& change) const {
   if (original.empty() || belongs_at_root(document_.kind())) return false;
 
   const engine::Registry& types = engine::Registry::instance();
-  for (const meta::Element* copy : copies_of(*kind)) {
-    if (copy->text_at("name") != site.name) continue;
-    const std::string file = site.name + std::string(meta::extension_of(*kind));
-    return meta::diff({original, file}, {document_.xml().text(copy->outer), file}, types).empty();
-  }
-  // Spoon can be set to save only the connections in use.
-  return std::ranges::none_of(meta::find_references(document_, types), [&](const meta::Reference& reference) {
+  const auto uses_it = [&](const meta::Reference& reference) {
     return reference.role == meta::Role::connection && reference.element->text == site.name;
+  };
+  // Copies that nothing uses come and go with Spoon's options, and may be older than the root's.
+  if (site.setting.empty() && std::ranges::none_of(meta::find_references(document_, types), uses_it)) return true;
+
+  const std::string file = site.name + std::string(meta::extension_of(*kind));
+  return std::ranges::any_of(copies_of(*kind), [&](const meta::Element* copy) {
+    return copy->text_at("name") == site.name &&
+           meta::diff({original, file}, {document_.xml().text(copy->outer), file}, types).empty();
   });
 }
 
