@@ -1,6 +1,7 @@
 #include "repo-server/store/backup.h"
 
 #include <filesystem>
+#include <ranges>
 
 #include "meta/error.h"
 #include "meta/text.h"
@@ -148,7 +149,7 @@ BackupSummary restore_backup(Database& database, const std::string& file) {
   database.write([&](Connection& sql) {
     require_empty(sql, sql.dialect().for_update);
     // The backup has its own copies of the rows that the migrations insert.
-    for (auto table = tables.rbegin(); table != tables.rend(); ++table) sql.execute("delete from " + table->name);
+    for (const Table& table : std::views::reverse(tables)) sql.execute("delete from " + table.name);
     std::int64_t rows = 0;
     for (const Table& table : tables) rows += load_table(sql, reader, table);
     if (reader.read_until('\n') != fmt::format("end {}", rows) || !reader.at_end()) reader.refuse("rows are missing");
