@@ -41,6 +41,12 @@ KeyEncoder keys_of(const Columns& columns, const Layout& layout, const ValueOpti
   return keys;
 }
 
+Converter converter_to(Type type, const Field& field, const ValueOptions& options) {
+  Field converted = field;
+  converted.type = type;
+  return {field, converted, options};
+}
+
 std::size_t require_string(const Layout& layout, std::string_view name) {
   const std::size_t column = layout.require(name);
   if (layout[column].type == Type::string) return column;

@@ -36,6 +36,9 @@ Layout only(const Columns& columns, const Layout& layout);
 Batch only(const Columns& columns, const Batch& batch);
 KeyEncoder keys_of(const Columns& columns, const Layout& layout, const ValueOptions& options);
 
+/// Reads or writes text in the field's own format.
+Converter converter_to(Type type, const Field& field, const ValueOptions& options);
+
 /// As `Layout::require`, but a field of another type counts as missing too.
 std::size_t require_string(const Layout& layout, std::string_view name);
 

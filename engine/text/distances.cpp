@@ -87,4 +87,22 @@ double jaro_winkler_similarity(std::u32string_view left, std::u32string_view rig
   return jaro + weight * common_start * (1 - jaro);
 }
 
+double letter_pair_similarity(std::u32string_view left, std::u32string_view right) {
+  const auto pairs_of = [](std::u32string_view text) {
+    std::vector<std::u32string_view> pairs;
+    for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+      const std::u32string_view pair = text.substr(at, 2);
+      if (pair.find_first_of(U" \t\n\v\f\r") == std::u32string_view::npos) pairs.push_back(pair);
+    }
+    std::ranges::sort(pairs);
+    return pairs;
+  };
+  const auto lefts = pairs_of(left);
+  const auto rights = pairs_of(right);
+  if (lefts.empty() && rights.empty()) return left == right ? 1 : 0;
+  std::vector<std::u32string_view> common;
+  std::ranges::set_intersection(lefts, rights, std::back_inserter(common));
+  return 2 * static_cast<double>(common.size()) / static_cast<double>(lefts.size() + rights.size());
+}
+
 }  // namespace samovar::engine

@@ -16,5 +16,7 @@ int needleman_wunsch_score(std::u32string_view left, std::u32string_view right);
 double jaro_similarity(std::u32string_view left, std::u32string_view right);
 /// As in Kettle, a common start of any length counts.
 double jaro_winkler_similarity(std::u32string_view left, std::u32string_view right);
+/// The share of the pairs of neighbouring letters within words that the two have in common.
+double letter_pair_similarity(std::u32string_view left, std::u32string_view right);
 
 }  // namespace samovar::engine

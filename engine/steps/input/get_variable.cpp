@@ -35,7 +35,10 @@ class GetVariable {
       if (field.length < 0) field.length = longest;
       const std::string text = context.expand(item.text);
       try {
-        values_.push_back(parse_constant(text, field, context.value_options()));
+        // An empty variable is an empty String, which unlike a null is padded in a file.
+        const bool is_empty = field.type == Type::string && text.empty() && !item.text.empty();
+        values_.push_back(is_empty ? share(Column(Type::string, 1))
+                                   : parse_constant(text, field, context.value_options()));
       } catch (const UserError& error) {
         if (!context.has_input()) throw;
         if (fault_.empty()) fault_ = error.what();

@@ -1,3 +1,4 @@
+#include "engine/steps/field_list.h"
 #include "engine/steps/joining/sorted_input.h"
 
 namespace samovar::engine {
@@ -5,18 +6,12 @@ namespace {
 
 enum class Kind { inner, left_outer, right_outer, full_outer };
 
-struct Key {
-  std::string name;
-
-  void declare(meta::Form& form) { form.text(name, {"", "Field", meta::Role::field}); }
-};
-
 struct Settings {
   Kind kind = Kind::inner;
   std::string left_step;
   std::string right_step;
-  std::vector<Key> left_keys;
-  std::vector<Key> right_keys;
+  std::vector<BareField> left_keys;
+  std::vector<BareField> right_keys;
 
   void declare(meta::Form& form) {
     form.choice(kind, {"join_type", "Kind of join"},
@@ -31,9 +26,9 @@ struct Settings {
   }
 };
 
-SortedInput::Side side(const std::string& step, const std::vector<Key>& keys) {
+SortedInput::Side side(const std::string& step, const std::vector<BareField>& keys) {
   SortedInput::Side result{step};
-  for (const Key& key : keys) result.keys.push_back(key.name);
+  for (const BareField& key : keys) result.keys.push_back(key.name);
   return result;
 }
 

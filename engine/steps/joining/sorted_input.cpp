@@ -1,33 +1,48 @@
 #include "engine/steps/joining/sorted_input.h"
 
 #include <algorithm>
+#include <array>
 
 namespace samovar::engine {
 
 SortedInput::SortedInput(const Side& side, const StepContext& context)
     : step_(side.step),
-      input_(context.info(side.step)),
+      input_(side.input ? *side.input : context.info(side.step)),
       layout_(&context.input(input_)),
       encoder_(context.value_options()),
       batch_(BatchBuilder(*layout_).finish()) {
   for (const std::string& key : side.keys) key_columns_.push_back(layout_->require(key));
 }
 
-std::pair<SortedInput, SortedInput> SortedInput::pair(const Side& left, const Side& right, const StepContext& context) {
-  std::pair inputs{SortedInput(left, context), SortedInput(right, context)};
-  if (inputs.first.input_.hop == inputs.second.input_.hop) throw UserError("both inputs are the step '{}'", left.step);
-  if (left.keys.size() != right.keys.size()) {
-    throw UserError("'{}' has {} keys and '{}' has {}", left.step, left.keys.size(), right.step, right.keys.size());
+std::vector<SortedInput> SortedInput::all(std::span<const Side> sides, const StepContext& context) {
+  std::vector<SortedInput> inputs;
+  for (const Side& side : sides) {
+    const Side& first = sides.front();
+    SortedInput input(side, context);
+    if (std::ranges::count(inputs, input.input_, &SortedInput::input_) > 0) {
+      throw UserError("two inputs are the step '{}'", side.step);
+    }
+    if (side.keys.size() != first.keys.size()) {
+      throw UserError("'{}' has {} keys and '{}' has {}", first.step, first.keys.size(), side.step, side.keys.size());
+    }
+    inputs.push_back(std::move(input));
   }
-  for (std::size_t key = 0; key < left.keys.size(); ++key) {
+  for (std::size_t key = 0; !sides.empty() && key < sides.front().keys.size(); ++key) {
     const auto field_of = [&](const SortedInput& input) { return input.layout()[input.key_columns_[key]]; };
-    const Field common = comparison_field(field_of(inputs.first), field_of(inputs.second));
-    for (SortedInput* input : {&inputs.first, &inputs.second}) {
-      input->converters_.emplace_back(field_of(*input), common, context.value_options());
-      input->encoder_.add(key, common, common.descending);
+    Field common = field_of(inputs.front());
+    for (const SortedInput& input : inputs) common = comparison_field(common, field_of(input));
+    if (!sides.front().descending.empty()) common.descending = sides.front().descending[key];
+    for (SortedInput& input : inputs) {
+      input.converters_.emplace_back(field_of(input), common, context.value_options());
+      input.encoder_.add(key, common, common.descending);
     }
   }
   return inputs;
+}
+
+std::pair<SortedInput, SortedInput> SortedInput::pair(const Side& left, const Side& right, const StepContext& context) {
+  std::vector<SortedInput> inputs = all(std::array{left, right}, context);
+  return {std::move(inputs[0]), std::move(inputs[1])};
 }
 
 Column SortedInput::encode(const Batch& batch) const {

@@ -11,14 +11,17 @@
 
 namespace samovar::engine {
 
-/// One of two inputs that a step walks in the order of their keys.
+/// One of the inputs that a step walks in the order of their keys.
 class SortedInput {
  public:
   struct Side {
     std::string step;
     std::vector<std::string> keys;
+    std::optional<Input> input;    ///< By default all that comes from `step`.
+    std::vector<bool> descending;  ///< For each key; by default as the rows were last sorted.
   };
-  /// Two inputs whose keys compare with each other. Throws UserError if a step or field is missing.
+  /// Inputs whose keys compare with each other. Throws UserError if a step or field is missing.
+  static std::vector<SortedInput> all(std::span<const Side> sides, const StepContext& context);
   static std::pair<SortedInput, SortedInput> pair(const Side& left, const Side& right, const StepContext& context);
 
   const Layout& layout() const { return *layout_; }
