@@ -177,7 +177,7 @@ class OnAFileRepository(Workspace):
         by_id = export.find(".//entry[name='cities']")
         self.assertEqual([by_id.findtext(tag) for tag in ["specification_method", "directory", "transname"]],
                          ["rep_name", "/shared", "cities"])
-        self.pan("-rep=files", "-exprep=no/all.xml", exits=1, says="cannot write no/all.xml")
+        self.pan("-rep=files", "-exprep=no/all.xml", exits=1, says=["cannot create", "no/all.xml"])
         self.pan("-rep=files", "-dir=/nope", "-exprep=all.xml", exits=7)
 
     def test_an_exported_job_runs_from_its_files(self):
