@@ -1,8 +1,11 @@
 #include "engine/text/distances.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <utf8proc.h>
@@ -36,6 +39,14 @@ std::u32string in_lower_case(std::u32string_view text) {
   std::u32string lower(text);
   for (char32_t& character : lower) character = utf8proc_tolower(static_cast<utf8proc_int32_t>(character));
   return lower;
+}
+
+double jaro_of(std::size_t matches, int out_of_order, std::u32string_view left, std::u32string_view right) {
+  const int swaps = out_of_order / 2;
+  const auto count = static_cast<double>(matches);
+  return (count / static_cast<double>(left.size()) + count / static_cast<double>(right.size()) +
+          (count - swaps) / count) /
+         3;
 }
 
 }  // namespace
@@ -72,11 +83,7 @@ double jaro_similarity(std::u32string_view left, std::u32string_view right) {
   for (std::size_t other = 0, next = 0; other < longer.size(); ++other) {
     if (is_matched[other] && longer[other] != matches[next++]) ++out_of_order;
   }
-  const int swaps = out_of_order / 2;
-  const auto count = static_cast<double>(matches.size());
-  return (count / static_cast<double>(left.size()) + count / static_cast<double>(right.size()) +
-          (count - swaps) / count) /
-         3;
+  return jaro_of(matches.size(), out_of_order, left, right);
 }
 
 double jaro_winkler_similarity(std::u32string_view left, std::u32string_view right) {
@@ -85,6 +92,31 @@ double jaro_winkler_similarity(std::u32string_view left, std::u32string_view rig
   const auto common_start = static_cast<double>(std::ranges::mismatch(left, right).in1 - left.begin());
   const double weight = std::min(0.1, 1 / static_cast<double>(std::max(left.size(), right.size())));
   return jaro + weight * common_start * (1 - jaro);
+}
+
+double secondstring_jaro_similarity(std::u32string_view left, std::u32string_view right) {
+  const std::size_t reach = std::min(left.size(), right.size()) / 2 + 1;
+  const auto found_near = [&](std::u32string_view text, std::u32string unused) {
+    std::u32string found;
+    for (std::size_t index = 0; index < text.size(); ++index) {
+      const std::size_t at =
+          std::u32string_view(unused).substr(0, index + reach).find(text[index], index - std::min(index, reach));
+      if (at != std::u32string_view::npos) found += std::exchange(unused[at], U'\uFFFF');
+    }
+    return found;
+  };
+  const std::u32string lefts = found_near(left, std::u32string(right));
+  const std::u32string rights = found_near(right, std::u32string(left));
+  if (lefts.empty() || lefts.size() != rights.size()) return 0;
+  const int out_of_order =
+      std::inner_product(lefts.begin(), lefts.end(), rights.begin(), 0, std::plus(), std::not_equal_to());
+  return jaro_of(lefts.size(), out_of_order, left, right);
+}
+
+double secondstring_jaro_winkler_similarity(std::u32string_view left, std::u32string_view right) {
+  const double jaro = secondstring_jaro_similarity(left, right);
+  const std::u32string_view start = left.substr(0, 4);
+  return jaro + static_cast<double>(std::ranges::mismatch(start, right).in1 - start.begin()) * 0.1 * (1 - jaro);
 }
 
 double letter_pair_similarity(std::u32string_view left, std::u32string_view right) {

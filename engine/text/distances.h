@@ -16,6 +16,10 @@ int needleman_wunsch_score(std::u32string_view left, std::u32string_view right);
 double jaro_similarity(std::u32string_view left, std::u32string_view right);
 /// As in Kettle, a common start of any length counts.
 double jaro_winkler_similarity(std::u32string_view left, std::u32string_view right);
+/// The two as Kettle's Fuzzy match has them, from the SecondString library: the reach is half the shorter text, and
+/// four characters of a common start count.
+double secondstring_jaro_similarity(std::u32string_view left, std::u32string_view right);
+double secondstring_jaro_winkler_similarity(std::u32string_view left, std::u32string_view right);
 /// The share of the pairs of neighbouring letters within words that the two have in common.
 double letter_pair_similarity(std::u32string_view left, std::u32string_view right);
 

@@ -28,8 +28,8 @@ constexpr auto algorithms = std::to_array<meta::Choice<Algorithm>>({
     {"levenshtein", {.distance = levenshtein_distance}},
     {"dameraulevenshtein", {.distance = damerau_levenshtein_distance}},
     {"needlemanwunsch", {.distance = needleman_wunsch_score}},
-    {"jaro", {.similarity = jaro_similarity}},
-    {"jarowinkler", {.similarity = jaro_winkler_similarity}},
+    {"jaro", {.similarity = secondstring_jaro_similarity}},
+    {"jarowinkler", {.similarity = secondstring_jaro_winkler_similarity}},
     {"pairsimilarity", {.similarity = letter_pair_similarity}},
     {"metaphone", {.code = append_metaphone}},
     {"doublemataphone", {.code = append_double_metaphone}},
@@ -178,7 +178,7 @@ class FuzzyMatch final : public BatchStep {
     std::string folded;
     if (algorithm_.similarity == letter_pair_similarity) {
       append_upper_case(text, folded);
-    } else if (algorithm_.distance != nullptr && !settings_.case_sensitive) {
+    } else if (algorithm_.distance == nullptr || !settings_.case_sensitive) {
       append_lower_case(text, folded);
     } else {
       folded = text;
