@@ -20,15 +20,20 @@ function(samovar_tests name)
     ENVIRONMENT "SAMOVAR_SOURCE=${PROJECT_SOURCE_DIR};SAMOVAR_BIN=${PROJECT_BINARY_DIR}/bin")
 endfunction()
 
+# A test that runs Python with the given arguments, in the calling folder.
+function(samovar_script name)
+  add_test(NAME ${name} COMMAND python3 -B ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "SAMOVAR_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+endfunction()
+
 # One test, PREFIX_NAME, for each test_NAME.py of the calling folder.
 function(samovar_scripts prefix)
   file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
   foreach(script ${scripts})
     get_filename_component(name ${script} NAME_WE)
     string(REGEX REPLACE ^test ${prefix} name ${name})
-    add_test(NAME ${name} COMMAND python3 -B ${script})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900
-      ENVIRONMENT "SAMOVAR_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+    samovar_script(${name} ${script})
   endforeach()
 endfunction()
 

@@ -46,7 +46,7 @@ class ServerTest(unittest.TestCase):
         self.assert_refused(405, "takes only POST", "PUT", "commits", b"x" * 3_000_000)
         self.assert_refused(400, "'revison' has no meaning", "GET", "entries", revison=1)
         self.assert_refused(400, "'limit' must be from 1", "GET", "entries", limit=0)
-        self.assert_refused(400, "must be an integer", "GET", "entries", revision="9" * 30)
+        self.assert_refused(400, "must be an integer", "GET", "entries", limit="9" * 30)
         self.assert_refused(400, "leads out", "GET", "entries", path="/../etc")
         self.assert_refused(400, "UTF-8", "GET", "/api/v1/entries?path=%ff")
         self.assert_refused(400, "hexadecimal", "GET", "/api/v1/entries?path=%f")

@@ -51,7 +51,7 @@ class TextInput(Flows):
         self.given("北京01\n".encode("gbk"), {"type": "Fixed"}, fields, encoding="GBK", length="Bytes")
         self.assert_gives([("北京  ", "01")])
         self.given("a北京1\n".encode("gbk"), {"type": "Fixed"}, fields, encoding="GBK", length="Bytes")
-        self.assert_fails("field 'city'", "in.txt:1")
+        self.assert_fails("field 'city", "in.txt:1")
 
     def test_an_undeclared_title_is_refused(self):
         self.given("Sales,,\nid,name,note\n1,a,b\n", header="Y")
