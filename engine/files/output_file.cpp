@@ -22,7 +22,7 @@ class OutputFile::Sink {
   explicit Sink(Descriptor file) : file_(std::move(file)) {}
   virtual ~Sink() = default;
 
-  virtual void begin_member(const std::string& /*name*/) {}
+  virtual void begin_member(const std::string& /*name*/, bool /*may_be_huge*/) {}
   virtual void write(std::string_view bytes) { file_.write(bytes); }
   virtual void close() { file_.close(); }
 
@@ -65,7 +65,7 @@ class ZipSink final : public OutputFile::Sink {
     require(zip_ != nullptr);
   }
 
-  void begin_member(const std::string& name) override {
+  void begin_member(const std::string& name, bool may_be_huge) override {
     const std::time_t now = std::time(nullptr);
     std::tm local{};
     localtime_r(&now, &local);
@@ -77,7 +77,7 @@ class ZipSink final : public OutputFile::Sink {
     constexpr uLong name_is_utf8 = 1 << 11;
     require(zipOpenNewFileInZip4_64(zip_.get(), name.c_str(), &about, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED,
                                     Z_DEFAULT_COMPRESSION, 0, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY, nullptr, 0,
-                                    0, name_is_utf8, 1) == ZIP_OK);
+                                    0, name_is_utf8, may_be_huge ? 1 : 0) == ZIP_OK);
   }
 
   void write(std::string_view bytes) override {
@@ -160,18 +160,23 @@ void OutputFile::write(std::string_view bytes) {
   sink_->write(bytes);
 }
 
-void OutputFile::begin_member(const std::string& name) {
+void OutputFile::begin_member(const std::string& name, bool may_be_huge) {
   write("");
-  sink_->begin_member(name);
+  sink_->begin_member(name, may_be_huge);
 }
 
 void OutputFile::rest() {
   if (sink_ && is_regular_ && options_.compression != Compression::zip) std::exchange(sink_, nullptr)->close();
 }
 
-void OutputFile::commit() {
+void OutputFile::seal() {
+  if (std::exchange(is_sealed_, true)) return;
   write("");
   std::exchange(sink_, nullptr)->close();
+}
+
+void OutputFile::commit() {
+  seal();
   if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) {
     throw UserError("cannot replace {}: {}", path_, std::generic_category().message(errno));
   }

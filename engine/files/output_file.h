@@ -32,12 +32,15 @@ class OutputFile {
   /// Whether a second writer of this path would undo this one's work.
   bool replaces() const { return !draft_.empty(); }
 
-  /// In a zip file: what is written from now on goes under this name.
-  void begin_member(const std::string& name);
+  /// In a zip file: what is written from now on goes under this name. A member that is known to stay below 4 GiB does
+  /// without Zip64, which office programs may refuse.
+  void begin_member(const std::string& name, bool may_be_huge = true);
   /// Not buffered.
   void write(std::string_view bytes);
   /// Lets go of the descriptor until the next write, if the kind of file allows.
   void rest();
+  /// Ends the writing and lets go of the descriptor for good. Only `commit` may follow.
+  void seal();
   void commit();
 
   class Sink;
@@ -51,6 +54,7 @@ class OutputFile {
   Options options_;
   bool existed_ = false;
   bool is_regular_ = true;
+  bool is_sealed_ = false;
   std::unique_ptr<Sink> sink_;
 };
 
