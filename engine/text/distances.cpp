@@ -100,7 +100,7 @@ double secondstring_jaro_similarity(std::u32string_view left, std::u32string_vie
     std::u32string found;
     for (std::size_t index = 0; index < text.size(); ++index) {
       const std::size_t at =
-          std::u32string_view(unused).substr(0, index + reach).find(text[index], index - std::min(index, reach));
+          std::u32string_view(unused).substr(0, index + reach + 1).find(text[index], index - std::min(index, reach));
       if (at != std::u32string_view::npos) found += std::exchange(unused[at], U'\uFFFF');
     }
     return found;

@@ -52,7 +52,8 @@ class SampleRows final : public StreamStep {
       Selection rows;
       Column numbers(Type::integer);
       for (std::uint32_t row = 0; row < batch->rows && !ranges_.empty(); ++row) {
-        if (++number >= ranges_.back().first && number <= ranges_.back().last) {
+        ++number;
+        if (number >= ranges_.back().first && number <= ranges_.back().last) {
           rows.push_back(row);
           numbers.push(number);
         }
