@@ -26,7 +26,17 @@ ColumnPtr TextField::operator()(const ColumnPtr& texts, std::vector<RowError>& e
     replaced.nulls()[row] = static_cast<std::uint8_t>(texts->is_null(row) && default_text.empty());
     replaced.values<std::string_view>()[row] = means_null(values[row]) ? default_text : values[row];
   }
-  return convert_(share(std::move(replaced)), errors);
+  ColumnPtr converted = convert_(share(std::move(replaced)), errors);
+  if (converted->type() != Type::string) return converted;
+
+  // As in Kettle, a String of spaces is empty rather than null. That counts as null, but is padded when written.
+  Column strings(Type::string, values.size());
+  strings.hold(converted);
+  std::ranges::copy(converted->values<std::string_view>(), strings.values<std::string_view>().begin());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    strings.nulls()[row] = static_cast<std::uint8_t>(converted->is_null(row) && !starts_blank(values[row]));
+  }
+  return share(std::move(strings));
 }
 
 ColumnPtr Repeater::operator()(const ColumnPtr& column) {
