@@ -1,10 +1,10 @@
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "engine/files/output_file.h"
 #include "engine/files/text_source.h"
 #include "engine/runtime/step.h"
+#include "engine/steps/file_claim.h"
 #include "engine/steps/output_name.h"
 #include "engine/steps/text/line_format.h"
 #include "engine/steps/text/output_field.h"
@@ -65,12 +65,6 @@ struct Settings {
     form.unsupported({"file/is_command", "Run the file name as a command"});
     form.unsupported({"file/servlet_output", "Write to the servlet's response"});
   }
-};
-
-/// Which step replaces each file: a second one would quietly undo the first one's work.
-struct Writers {
-  std::mutex mutex;
-  std::map<std::string, std::string> step_by_file;
 };
 
 /// The files of one copy of the step.
@@ -159,17 +153,9 @@ class Files {
     if (compression == Compression::zip) file.output->begin_member(plain.path.substr(plain.path.rfind('/') + 1));
     file.was_there = file.output->existed();
     if (!meta::Recoder::is_utf8(encoding_)) file.recoder = std::make_unique<meta::Recoder>("UTF-8", encoding_);
-    if (file.output->replaces()) claim(location.path);
+    if (file.output->replaces()) claim_file(location.path, context_);
     if (settings_.adds_result_file) context_.add_result_file(location);
     return file;
-  }
-
-  void claim(const std::string& path) {
-    const auto writers = context_.shared<Writers>("TextFileOutput");
-    const std::lock_guard lock(writers->mutex);
-    const auto [writer, is_first] =
-        writers->step_by_file.emplace(path, fmt::format("{}.{}", context_.name(), context_.copy()));
-    if (!is_first) throw UserError("{} is also written by the step '{}'", path, writer->second);
   }
 
   /// A field can name more files than a process may have open.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "meta/xml.h"
+
+namespace samovar::engine {
+
+enum class SqlFamily { postgresql, mysql, sqlite, oracle, sql_server };
+
+/// Whether Kettle quotes this name, which is in capitals. Quoting makes letter case count, so the lists are its own.
+bool is_sql_keyword(std::string_view name, SqlFamily family);
+
+/// How names and values are written in the SQL of one connection. Immutable and thread-safe.
+class SqlSpelling {
+ public:
+  /// Takes a `<connection>`. Throws UserError if its type is of no known family.
+  explicit SqlSpelling(const meta::Element& connection);
+
+  SqlFamily family() const { return family_; }
+  std::string name(std::string_view plain) const;
+  /// What the author has quoted is left as it is.
+  std::string table(std::string_view schema, std::string_view table_name) const;
+  const std::string& preferred_schema() const { return preferred_schema_; }
+
+  /// False if the text holds a NUL and the database has no way to write one.
+  bool append_text(std::string_view text, std::string& out) const;
+  void append_bytes(std::string_view bytes, std::string& out) const;
+
+ private:
+  std::string_view quotes() const;
+
+  SqlFamily family_;
+  std::string preferred_schema_;
+  bool quotes_all_ = false;
+  bool forces_lower_case_ = false;
+  bool forces_upper_case_ = false;
+  bool keeps_keyword_case_ = true;
+};
+
+}  // namespace samovar::engine
