@@ -46,6 +46,13 @@ class ExcelOutput(Spreadsheets):
         self.assertIn(b"<f>1&lt;2</f>", unzipped(self.folder / "book.xlsx")["xl/worksheets/sheet1.xml"])
         self.save(writer("xls", fields=fields), [["=1<2"]], exits=1, says="formulas only to xlsx")
 
+    def test_recalculation_removes_stale_results(self):
+        template = {"enabled": "Y", "filename": SAVED / "saved.xlsx"}
+        self.save(writer("xlsx", template=template, startingCell="A2", forceFormulaRecalculation="Y"), [["9"]])
+        self.assertEqual(self.cells("book.xlsx", 2, "Totals"), [["sum", ""]])
+        self.assertEqual(self.cells("book.xlsx", 1, "Data")[:3], [["id"], ["9"], []])
+        self.assertIn(b"SUM(Data!A2:A3)", unzipped(self.folder / "book.xlsx")["xl/worksheets/sheet2.xml"])
+
     def test_appending_keeps_the_workbook_and_its_epoch(self):
         for extension in FORMATS:
             name = f"book.{extension}"

@@ -13,6 +13,7 @@
 namespace samovar::engine::sheets {
 
 enum class Biff : Word {
+  none = 0,
   formula = 0x06,
   eof = 0x0A,
   protect = 0x12,
@@ -75,7 +76,7 @@ struct Record {
   std::size_t cell_count() const;
   Record cell(std::size_t nth) const;
 
-  Biff type = Biff::eof;
+  Biff type = Biff::none;
   std::string data;
 };
 

@@ -25,7 +25,6 @@ struct ListedField {
   }
 };
 
-/// Kettle's choice to work out formulas is left out: the workbook always asks Excel to do so.
 struct Settings : OutputSettings {
   bool replaces_file = false;
   bool replaces_sheet = false;
@@ -40,6 +39,7 @@ struct Settings : OutputSettings {
   int empty_rows = 0;
   bool omits_header = false;
   bool keeps_styles = false;
+  bool recalculates = false;
   std::vector<ListedField> fields;
 
   void declare(meta::Form& form) {
@@ -57,6 +57,7 @@ struct Settings : OutputSettings {
     form.integer(empty_rows, {"appendEmpty", "Empty rows to leave there"});
     form.flag(omits_header, {"appendOmitHeader", "Write no header there"});
     form.flag(keeps_styles, {"leaveExistingStylesUnchanged", "Cells that exist keep their style"});
+    form.flag(recalculates, {"forceFormulaRecalculation", "Have formulas worked out afresh when the file is opened"});
     form.list(fields, {"fields/field", "Fields; none means all"});
     // Kettle does not split when it appends, and still numbers the one file.
     if (appends && split_every > 0) split_every = INT32_MAX;
@@ -129,6 +130,7 @@ class ExcelWriter final : public WorkbookOutput {
 
   SheetPlan plan_sheet(const Workbook* book) const {
     SheetPlan plan{.name = context_.expand(settings_.sheet_name), .activates = settings_.activates_sheet};
+    plan.forgets_results = settings_.recalculates;
     if (plan.name.empty()) plan.name = "Sheet1";
     if (book != nullptr) plan.place = book->find(plan.name);
     if (plan.place && !settings_.replaces_sheet) {

@@ -38,6 +38,7 @@ struct SheetPlan {
   std::optional<std::size_t> model;  ///< The old sheet whose content it starts with.
   bool hides_model = false;
   bool activates = false;
+  bool forgets_results = false;  ///< Of the formulas in an xlsx file, so that no program shows a stale one.
   std::optional<std::uint16_t> password_hash;  ///< Set to protect it.
   /// Set if the old rows from this one on move below the new ones, and `gap` rows further.
   std::optional<std::uint32_t> pushes_from;

@@ -15,6 +15,14 @@ void select_tab(XmlNode& views, bool selects) {
   for (XmlNode& view : views.children) selects ? view.set("tabSelected", "1") : view.unset("tabSelected");
 }
 
+void forget_results(XmlNode& row) {
+  for (XmlNode& cell : row.children) {
+    if (cell["f"].name.empty()) continue;
+    cell.remove("v");
+    cell.unset("t");
+  }
+}
+
 /// Texts are written into their cells, so the shared strings of the old workbook stay as they are.
 class XlsxWriter final : public SheetWriter {
  public:
@@ -133,6 +141,7 @@ class XlsxWriter final : public SheetWriter {
       return std::nullopt;
     }
     XmlNode node = old_sheet_->take_tree();
+    if (plan().forgets_results) forget_results(node);
     StoredRow row{place_row(node.get("r"), next_old_row_)};
     node.unset("r");
     node.unset("spans");
@@ -251,7 +260,7 @@ class XlsxWriter final : public SheetWriter {
     for (const std::string& part : package_.parts()) {
       if (part == sheet_part_ || dropped_.contains(part)) continue;
       Spool content;
-      plan().activates&& is_selected_sheet(part) ? copy_unselected(part, content) : copy(part, content);
+      is_changed_sheet(part) ? copy_changed(part, content) : copy(part, content);
       write_part(part, "", content, "", file);
     }
     write_sheet(file);
@@ -292,28 +301,33 @@ class XlsxWriter final : public SheetWriter {
     while (const std::size_t count = bytes->read(piece.data(), piece.size())) content.append({piece.data(), count});
   }
 
-  bool is_selected_sheet(const std::string& part) const {
+  bool is_changed_sheet(const std::string& part) const {
     if (std::ranges::count(package_.sheet_parts, part) == 0) return false;
+    if (plan().forgets_results) return true;
     for (XmlCursor xml = package_.open(part); xml.next_inside(1) && xml.name() != "sheetData";) {
-      if (is_true(xml.attribute("tabSelected"))) return true;
+      if (is_true(xml.attribute("tabSelected"))) return plan().activates;
     }
     return false;
   }
 
-  /// With two sheets selected, whatever the user types would go into both.
-  void copy_unselected(const std::string& part, Spool& content) const {
+  void copy_changed(const std::string& part, Spool& content) const {
     XmlCursor xml = package_.open(part);
     const XmlNode root = xml.tag();
     content.append(std::string(declaration) + root.start_tag());
     while (xml.next_child(1)) {
       if (xml.name() == "sheetData") {
         content.append("<sheetData>");
-        while (xml.next_child(2)) content.append(xml.take_tree().markup());
+        while (xml.next_child(2)) {
+          XmlNode row = xml.take_tree();
+          if (plan().forgets_results) forget_results(row);
+          content.append(row.markup());
+        }
         content.append("</sheetData>");
         continue;
       }
       XmlNode child = xml.take_tree();
-      if (child.name == "sheetViews") select_tab(child, false);
+      // With two sheets selected, whatever the user types would go into both.
+      if (child.name == "sheetViews" && plan().activates) select_tab(child, false);
       content.append(child.markup());
     }
     content.append(root.end_tag());
