@@ -1,7 +1,7 @@
 """Excel input, on workbooks as programs save them and on damaged ones."""
 import unittest
 
-from flows import write
+from flows import read, write
 from spreadsheets import SAVED, Spreadsheets, excel_input, texts, unzipped, xlsx, zipped
 
 FIELDS = {"id": "Number", "name": "String", "day": {"type": "Date", "format": "yyyy-MM-dd HH:mm:ss"}, "ok": "Boolean"}
@@ -49,6 +49,12 @@ class ExcelInput(Spreadsheets):
     def test_the_limit_counts_rows_over_all_sheets(self):
         self.draw([excel_input(SAVED / "saved.ods", {"a": "String"}, header="Y", limit=2), write()])
         self.assert_gives([["1.0"], ["2.25"]])
+
+    def test_files_named_by_a_field(self):
+        self.write({"a.xlsx": xlsx(texts(["x"])), "b.xlsx": xlsx(texts(["y"])), "names.csv": "b.xlsx\na.xlsx\n"})
+        self.draw([read("names", {"file": "String"}),
+                   excel_input("", {"a": "String"}, accept_filenames="Y", accept_field="file"), write()])
+        self.assert_gives([["y"], ["x"]])
 
     def test_what_is_refused(self):
         table = "<d><b><s><table><table-row {}><c {} value-type='string'><p>{}</p></c></table-row></table></s></b></d>"
