@@ -130,7 +130,7 @@ class GetXmlData final : public DocumentInput, xml::Listener {
 
   bool write_records(xmlDoc& tree) {
     const xml::XPaths::Nodes nodes = naming_source([&] { return xpaths_.select(loop_, tree); });
-    return std::all_of(nodes.begin(), nodes.end(), [&](xmlNode* node) { return write_record(*node); });
+    return std::ranges::all_of(nodes, [&](xmlNode* node) { return write_record(*node); });
   }
 
   bool write_record(xmlNode& node) {

@@ -91,8 +91,8 @@ class XmlJoin final : public StreamStep, xml::Listener {
         streams.flush();
         const std::string name = fmt::format("row {}, field '{}'", ++parts_read, settings_.source_field);
         const xml::Tree part = parse(text_in(parts, row), name);
-        xmlAddChild(keys ? &parent_for(*tree, text_in(keys, row)) : fixed_parent,
-                    xmlDocCopyNode(xmlDocGetRootElement(part.get()), tree.get(), 1));
+        xmlNode* const parent = keys ? &parent_for(*tree, text_in(keys, row)) : fixed_parent;
+        xmlAddChild(parent, xmlDocCopyNode(xmlDocGetRootElement(part.get()), tree.get(), 1));
       }
     }
     streams.row().copy(*targets, 0);

@@ -15,7 +15,7 @@ bool has_forbidden_character(std::string_view text) {
 
 }  // namespace
 
-const std::string& checked_name(const std::string& name) {
+std::string checked_name(const std::string& name) {
   if (xmlValidateName(characters(name), 0) != 0) {
     throw UserError("'{}' cannot be the name of an XML element or attribute", name);
   }

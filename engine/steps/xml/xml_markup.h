@@ -13,7 +13,7 @@
 namespace samovar::engine::xml {
 
 /// Returns `name`. Throws UserError if no element or attribute may be called so.
-const std::string& checked_name(const std::string& name);
+std::string checked_name(const std::string& name);
 
 /// A field whose values are written as XML text. Immutable and thread-safe.
 class WrittenField {

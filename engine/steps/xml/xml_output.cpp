@@ -70,7 +70,7 @@ class XmlOutput final : public BatchStep {
       const std::size_t column = input.require(listed.name);
       Field field = input[column];
       listed.restyle(field);
-      const std::string& name = xml::checked_name(listed.element.empty() ? listed.name : listed.element);
+      const std::string name = xml::checked_name(listed.element.empty() ? listed.name : listed.element);
       if (listed.is_attribute && !attributes.insert(name).second) throw UserError("two attributes are named {}", name);
       items_.push_back({{column, field, context.value_options()}, name, listed.is_attribute});
       context.output()[column].length = listed.length;

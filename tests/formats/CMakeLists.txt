@@ -1,0 +1,1 @@
+samovar_tests(formats samovar_engine)
