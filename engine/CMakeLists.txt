@@ -26,5 +26,8 @@ set_source_files_properties(runtime/version.cpp PROPERTIES COMPILE_DEFINITIONS S
 find_package(OpenSSL REQUIRED)
 samovar_module(digests OpenSSL::Crypto)
 
+find_package(CURL REQUIRED)
+samovar_module(network CURL::libcurl fmt::fmt)
+
 find_package(LibXml2 REQUIRED)
 target_link_libraries(samovar_engine PRIVATE LibXml2::LibXml2)

@@ -123,6 +123,11 @@ class Writing(Flows):
         self.given(write(file={"name": "/dev/full", "extention": ""}))
         self.assert_fails("cannot write /dev/full")
 
+    def test_servlet_output_goes_to_standard_output(self):
+        self.given(write(header="Y", file={"servlet_output": "Y", "append": "Y"}))
+        self.assertEqual(self.pan("-file=main.ktr", "-level=Error").stdout, "id,name,note\n1,a,b\n")
+        self.assertNotIn("out.csv", self.files(""))
+
     def test_two_steps_cannot_replace_one_file(self):
         self.given(write(), write("again", file={"name": "out"}))
         self.assert_fails("out.csv is also written by the step 'out.0'")

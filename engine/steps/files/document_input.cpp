@@ -4,7 +4,9 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/files/download.h"
 #include "engine/files/text_source.h"
+#include "engine/modules/module.h"
 #include "engine/steps/setting_values.h"
 
 namespace samovar::engine {
@@ -24,7 +26,7 @@ void DocumentSettings::declare_tree_source(meta::Form& form, std::string_view so
   form.flag(from_field, {"IsInFields", "Take the documents from a field"});
   form.text(source_field, {source_tag, "Field with the document", meta::Role::field});
   form.flag(field_names_files, {"IsAFile", "The field holds a file name"});
-  if (from_field && !field_names_files) form.unsupported({"readurl", "The field holds a URL to fetch"});
+  form.flag(field_holds_urls, {"readurl", "The field holds a URL to fetch"});
   form.flag(allows_no_files, {"doNotFailIfNoFile", "Go on if no file is found"});
   form.flag(ignores_empty_files, {"IsIgnoreEmptyFile", "Pass over empty files"});
   form.flag(adds_result_files, {"addresultfile", "Add the files to the result"});
@@ -117,8 +119,15 @@ void DocumentInput::read_input(const Batch& batch) {
   for (std::size_t row = 0; row < batch.rows && wants_more(); ++row) {
     const std::string_view text = text_in(texts, row);
     guard(row, [&] {
-      if (settings_.field_names_files) {
+      if (settings_.field_names_files || (settings_.field_holds_urls && text.starts_with("file:"))) {
         read_file(inspect(FileName::parse(text), context_.session()), row);
+      } else if (settings_.field_holds_urls) {
+        std::string body;
+        module_function<decltype(samovar_download)>("network", "samovar_download")(std::string(text), max_held_bytes,
+                                                                                   context_.stop_token(), body);
+        read_source(
+            {{fmt::format("the document fetched for row {}", input_rows_before_ + row + 1), std::nullopt, body, true},
+             row});
       } else if (habits_.rejects_input_rows) {
         read_source({{"the document", std::nullopt, text}, row});
       } else {

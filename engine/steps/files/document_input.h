@@ -29,6 +29,7 @@ struct DocumentSettings {
   FileListSettings files;
   bool from_field = false;
   std::string source_field;
+  bool field_holds_urls = false;
   bool field_names_files = true;
   bool removes_source = false;
   bool allows_no_files = true;
@@ -68,6 +69,9 @@ class DocumentInput : public StreamStep {
     std::string name;  ///< For messages.
     std::optional<FileInfo> file;
     std::string_view text;
+    bool is_fetched = false;  ///< Then the text is bytes, like a file's.
+
+    bool is_undecoded() const { return file || is_fetched; }
   };
 
   struct Cell {

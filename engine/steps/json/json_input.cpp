@@ -68,7 +68,7 @@ class JsonInput final : public DocumentInput {
 
   std::string text_of(const Source& source) const {
     require_holdable(source);
-    if (source.file) return decoded_text(bytes_of(source), "UTF-8", source.name);
+    if (source.is_undecoded()) return decoded_text(bytes_of(source), "UTF-8", source.name);
     std::string_view text = source.text;
     take_prefix(text, "\xEF\xBB\xBF");
     return text.empty() ? "{}" : std::string(text);

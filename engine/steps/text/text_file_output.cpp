@@ -35,6 +35,7 @@ struct Settings {
   std::string ending_line;
   bool pads = false;
   bool fast_dump = false;
+  bool to_output = false;
   std::vector<OutputField> fields;
 
   void declare(meta::Form& form) {
@@ -63,7 +64,12 @@ struct Settings {
     form.flag(fast_dump, {"file/fast_dump", "Ignore masks and lengths"});
     form.list(fields, {"fields/field", "Fields"});
     form.unsupported({"file/is_command", "Run the file name as a command"});
-    form.unsupported({"file/servlet_output", "Write to the servlet's response"});
+    form.flag(to_output, {"file/servlet_output", "Write to standard output instead"});
+    if (!to_output) return;
+    file = {.name = "/dev/stdout"};
+    name_from_field = creates_folder = appends = adds_result_file = zipped = false;
+    split_every = 0;
+    compression = Compression::none;
   }
 };
 

@@ -100,7 +100,8 @@ class GetXmlData final : public DocumentInput, xml::Listener {
     name_ = source.name;
     has_pruned_ = false;
     xpaths_.forget_prefixes();
-    const xml::Tree tree = xml::parse(*bytes_of(source), {source.name, !source.file, settings_.drops_comments, this});
+    const xml::Tree tree =
+        xml::parse(*bytes_of(source), {source.name, !source.is_undecoded(), settings_.drops_comments, this});
     if (!tree || has_pruned_) return;
     xmlXPathOrderDocElems(tree.get());
     write_records(*tree);
