@@ -31,3 +31,10 @@ samovar_module(network CURL::libcurl fmt::fmt)
 
 find_package(LibXml2 REQUIRED)
 target_link_libraries(samovar_engine PRIVATE LibXml2::LibXml2)
+
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(libmariadb REQUIRED IMPORTED_TARGET libmariadb)
+pkg_check_modules(libsqlite REQUIRED IMPORTED_TARGET sqlite3)
+samovar_module(postgresql PkgConfig::libpq fmt::fmt)
+samovar_module(mysql PkgConfig::libmariadb fmt::fmt)
+samovar_module(sqlite PkgConfig::libsqlite fmt::fmt)

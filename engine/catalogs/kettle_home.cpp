@@ -29,11 +29,6 @@ std::string account(const char* variable, char* passwd::*member) {
   return found != nullptr ? entry.*member : "";
 }
 
-std::string kettle_folder() {
-  const std::string home = environment("KETTLE_HOME");
-  return (home.empty() ? account("HOME", &passwd::pw_dir) : home) + "/.kettle";
-}
-
 void set_system_properties(Variables& variables) {
   const std::string temporary = environment("TMPDIR");
   std::error_code ignored;
@@ -64,6 +59,11 @@ void set_from_environment(Variables& variables) {
 }
 
 }  // namespace
+
+std::string kettle_folder() {
+  const std::string home = environment("KETTLE_HOME");
+  return (home.empty() ? account("HOME", &passwd::pw_dir) : home) + "/.kettle";
+}
 
 Variables startup_variables() {
   Variables variables;

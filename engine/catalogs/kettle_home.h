@@ -12,6 +12,8 @@
 /// UserError.
 namespace samovar::engine {
 
+std::string kettle_folder();
+
 /// What a run starts with: Java's usual system properties, then kettle.properties, then what Kettle's start script
 /// takes from the environment.
 Variables startup_variables();

@@ -1,10 +1,10 @@
 #include <ranges>
 
+#include "engine/database/sql_spelling.h"
 #include "engine/files/text_source.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/step.h"
 #include "engine/steps/files/field_text.h"
-#include "engine/steps/files/sql_spelling.h"
 #include "engine/steps/files/written_files.h"
 #include "engine/steps/output_name.h"
 #include "engine/text/escapes.h"

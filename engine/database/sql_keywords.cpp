@@ -1,4 +1,4 @@
-#include "engine/steps/files/sql_spelling.h"
+#include "engine/database/sql_spelling.h"
 
 namespace samovar::engine {
 namespace {

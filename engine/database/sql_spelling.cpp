@@ -1,4 +1,4 @@
-#include "engine/steps/files/sql_spelling.h"
+#include "engine/database/sql_spelling.h"
 
 #include <algorithm>
 #include <array>
@@ -46,7 +46,9 @@ bool is_plain(std::string_view name) {
 
 }  // namespace
 
-SqlSpelling::SqlSpelling(const meta::Element& connection) : family_(family_of(connection)) {
+SqlSpelling::SqlSpelling(const meta::Element& connection) : SqlSpelling(connection, family_of(connection)) {}
+
+SqlSpelling::SqlSpelling(const meta::Element& connection, SqlFamily family) : family_(family) {
   for (const meta::Element* attribute : connection.find_all("attributes/attribute")) {
     const std::string_view code = attribute->text_at("code");
     const bool is_on = attribute->flag_at("attribute");

@@ -17,6 +17,7 @@ class SqlSpelling {
  public:
   /// Takes a `<connection>`. Throws UserError if its type is of no known family.
   explicit SqlSpelling(const meta::Element& connection);
+  SqlSpelling(const meta::Element& connection, SqlFamily family);
 
   SqlFamily family() const { return family_; }
   std::string name(std::string_view plain) const;

@@ -1,0 +1,202 @@
+#include "engine/database/database.h"
+
+#include "engine/database/script.h"
+#include "engine/modules/module.h"
+#include "engine/runtime/exchange.h"
+#include "engine/runtime/variables.h"
+
+namespace samovar::engine {
+namespace {
+
+std::unique_ptr<Driver> open_driver(const Connection& connection) {
+  DatabaseAddress address = connection.address;
+  std::unique_ptr<Driver> driver;
+  try {
+    module_function<Connect>(connection.module, "samovar_connect")(address, driver);
+  } catch (const UserError& error) {
+    throw UserError("cannot open the connection '{}': {}", connection.name, error.what());
+  }
+  return driver;
+}
+
+}  // namespace
+
+template <typename Action>
+auto Database::use(const Action& action) {
+  const std::lock_guard turn(mutex_);
+  if (stop_.stop_requested()) throw Stopped{};
+  try {
+    // Asked each time, since MySQL ends a transaction at any change of a table's definition.
+    if (uses_transactions_ && !driver_->in_transaction()) driver_->execute(plain_statement("BEGIN"), {});
+    return action();
+  } catch (const SqlError&) {
+    if (stop_.stop_requested()) throw Stopped{};
+    throw;
+  }
+}
+
+Database::Database(Connection connection, const Variables& variables, std::stop_token stop)
+    : connection_(std::move(connection)),
+      values_(connection_, variables.is_on("KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL")),
+      stop_(std::move(stop)),
+      driver_(open_driver(connection_)),
+      on_stop_(stop_, [this] { driver_->cancel(); }) {
+  try {
+    run_script(connection_.first_statements, false);
+  } catch (const SqlError& error) {
+    throw UserError("the SQL that the connection '{}' begins with failed: {}", connection_.name, error.what());
+  }
+}
+
+std::string Database::table(std::string_view schema, std::string_view name) const {
+  if (name.empty()) throw UserError("no table is given");
+  return sql().table(schema.empty() ? sql().preferred_schema() : schema, name);
+}
+
+std::string Database::table_from_row(std::string_view schema, std::string_view name) const {
+  return table(schema, sql().name(name));
+}
+
+std::string Database::literal(std::string_view text) {
+  const std::lock_guard turn(mutex_);
+  return driver_->literal(text);
+}
+
+void Database::commit() {
+  const std::lock_guard turn(mutex_);
+  if (driver_->in_transaction()) execute(plain_statement("COMMIT"));
+}
+
+SqlOutcome Database::execute(const Statement& statement, std::span<const SqlValue> values) {
+  return use([&] { return driver_->execute(statement, values); });
+}
+
+SqlCounts Database::run_script(std::string_view script, bool is_one_statement, std::span<const SqlValue> values) {
+  const SqlFamily family = sql().family();
+  std::vector<std::string_view> texts = split_script(script, family);
+  if (is_one_statement && !texts.empty()) texts.assign(1, script);
+  SqlCounts counts;
+  std::span<const SqlValue> unused = values;
+  for (const std::string_view text : texts) {
+    const Statement statement = values.empty() ? plain_statement(text) : cut_at_marks(text, family);
+    std::span<const SqlValue> own = values;
+    if (statement.places() != values.size()) {
+      if (statement.places() > unused.size()) {
+        throw UserError("the SQL has more ? marks than the {} arguments", values.size());
+      }
+      own = unused.first(statement.places());
+      unused = unused.subspan(own.size());
+    }
+    const SqlOutcome outcome = execute(statement, own);
+    if (has_verb(text, "insert", family)) counts.inserted += outcome.changed;
+    if (has_verb(text, "update", family)) counts.updated += outcome.changed;
+    if (has_verb(text, "delete", family)) counts.deleted += outcome.changed;
+    if (has_verb(text, "select", family)) counts.read += outcome.read;
+  }
+  return counts;
+}
+
+bool Database::has_table(const std::string& table) {
+  return !attempt([&] { execute(plain_statement(fmt::format("SELECT 1 FROM {} WHERE 1 = 0", table))); });
+}
+
+std::vector<Field> Database::as_kettle_has_them(std::vector<Field> fields) const {
+  for (Field& field : fields) {
+    if (field.type == Type::timestamp && !connection_.has_timestamps) field = {field.name, Type::date};
+  }
+  return fields;
+}
+
+std::vector<Field> Database::describe(const Statement& statement, std::span<const Type> types) {
+  return as_kettle_has_them(use([&] { return driver_->describe(statement, types); }));
+}
+
+std::unique_ptr<BulkInsert> Database::bulk_insert(const InsertTarget& target, std::span<const Type> types) {
+  std::unique_ptr<BulkInsert> bulk;
+  // If the table cannot be looked at, the first insert tells whether that matters.
+  attempt([&] { bulk = use([&] { return driver_->bulk_insert(target, types); }); });
+  return bulk;
+}
+
+bool Database::try_bulk(BulkInsert& bulk, std::span<const SqlValue> values) {
+  return !attempt([&] { use([&] { bulk.insert(values); }); }, true);
+}
+
+std::optional<std::string> Database::attempt(const std::function<void()>& action) {
+  // The others undo a failed statement and go on.
+  return attempt(action, uses_transactions_ && sql().family() == SqlFamily::postgresql);
+}
+
+std::optional<std::string> Database::attempt(const std::function<void()>& action, bool with_savepoint) {
+  const std::lock_guard turn(mutex_);
+  if (with_savepoint) execute(plain_statement("SAVEPOINT samovar"));
+  std::optional<std::string> refusal;
+  try {
+    action();
+  } catch (const SqlError& error) {
+    if (error.is_fatal) throw;
+    if (uses_transactions_ && !driver_->in_transaction()) throw SqlError(error.what(), true);
+    if (with_savepoint) execute(plain_statement("ROLLBACK TO SAVEPOINT samovar"));
+    refusal = error.what();
+  }
+  if (with_savepoint && driver_->in_transaction()) execute(plain_statement("RELEASE SAVEPOINT samovar"));
+  return refusal;
+}
+
+Query::Query(Database& database, const Statement& statement, std::span<const SqlValue> values, std::int64_t limit)
+    : database_(database),
+      turn_(database.mutex_),
+      cursor_(database.use([&] { return database.driver_->query(statement, values); })),
+      cells_(cursor_->fields().size()),
+      limit_(limit),
+      may_cancel_(!database.uses_transactions_ &&
+                  (has_verb(statement.pieces.front(), "select", database.sql().family()))) {}
+
+Query::~Query() {
+  if (!is_done_ && may_cancel_) database_.driver_->cancel();
+}
+
+std::vector<Field> Query::fields() const { return database_.as_kettle_has_them(cursor_->fields()); }
+
+bool Query::fetch() {
+  if (database_.stop_.stop_requested()) throw Stopped{};
+  try {
+    is_done_ = is_done_ || !cursor_->next(cells_);
+  } catch (const SqlError&) {
+    if (database_.stop_.stop_requested()) throw Stopped{};
+    throw;
+  }
+  return !is_done_;
+}
+
+std::optional<Batch> Query::next(const Layout& layout, std::size_t rows) {
+  if (cells_.size() != layout.size()) {
+    throw UserError("the query gives {} columns, and {} were known when the run began", cells_.size(), layout.size());
+  }
+  if (limit_ > 0 && rows_ == limit_) {
+    // A few rows are quicker read than cancelled.
+    constexpr int few = 1000;
+    int skipped = 0;
+    while (skipped < few && fetch()) skipped += static_cast<int>(may_cancel_);
+    return std::nullopt;
+  }
+  constexpr std::size_t enough_bytes = std::size_t{4} << 20;
+  BatchBuilder batch(layout);
+  for (std::size_t bytes = 0;
+       batch.rows() < rows && bytes < enough_bytes && (limit_ <= 0 || rows_ < limit_) && fetch();) {
+    ++rows_;
+    try {
+      for (std::size_t column = 0; column < cells_.size(); ++column) {
+        database_.values().push(cells_[column], layout[column], batch[column]);
+        if (cells_[column]) bytes += cells_[column]->size();
+      }
+    } catch (const UserError& error) {
+      throw UserError("row {} of the query, {}", rows_, error.what());
+    }
+    batch.end_row();
+  }
+  if (batch.rows() == 0) return std::nullopt;
+  return batch.finish();
+}
+
+}  // namespace samovar::engine

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/database/database.h"
+#include "engine/runtime/step.h"
+
+namespace samovar::engine {
+
+/// A step that works on a connection: its own or, in a transactional transformation, one that all steps share and
+/// that is committed when they have all succeeded.
+class DatabaseStep : public StreamStep {
+ public:
+  void open() final;
+  void finish() final { commit(); }
+  void conclude() final;
+
+ protected:
+  DatabaseStep(std::string connection, StepContext& context) : connection_(std::move(connection)), context_(context) {}
+
+  /// The rest of `open`.
+  virtual void connected() {}
+
+  StepContext& context() const { return context_; }
+  Database& database() const { return *database_; }
+  bool is_transactional() const { return is_transactional_; }
+
+  /// From now on, nothing is kept until `commit`.
+  void use_transactions();
+  /// Does nothing in a transactional transformation.
+  void commit();
+
+  /// Runs `action` for one row. If the server refuses it, the row is rejected with `code` and the answer is false.
+  bool try_row(Streams& streams, const Batch& batch, std::size_t row, const char* code,
+               const std::function<void()>& action);
+
+ private:
+  std::string connection_;
+  StepContext& context_;
+  std::shared_ptr<Database> database_;
+  bool is_transactional_ = false;
+};
+
+}  // namespace samovar::engine

@@ -1,0 +1,41 @@
+#include "engine/database/driver.h"
+
+#include "meta/text.h"
+
+namespace samovar::engine {
+
+std::string DatabaseAddress::take(const std::string& option) {
+  const auto found = options.extract(option);
+  return found ? found.mapped() : "";
+}
+
+bool DatabaseAddress::take_flag(const std::string& option, bool otherwise) {
+  if (!options.contains(option)) return otherwise;
+  const std::string value = take(option);
+  const auto is = [&](std::string_view word) { return meta::equal_ignoring_ascii_case(value, word); };
+  if (value.empty() || is("true") || is("yes") || is("1")) return true;
+  if (is("false") || is("no") || is("0")) return false;
+  throw UserError("the option '{}' must be true or false", option);
+}
+
+void DatabaseAddress::refuse_other_options(std::string_view harmless) const {
+  for (const auto& [name, value] : options) {
+    if (harmless.find(' ' + name + ' ') == std::string_view::npos) {
+      throw UserError("the option '{}' is not supported", name);
+    }
+  }
+}
+
+Field decimal_field(std::string name, int digits, int scale) {
+  const Type narrow = scale == 0 ? Type::integer : Type::number;
+  const bool fits = digits <= (scale == 0 ? 18 : 15) && scale >= 0 && scale <= 15;
+  return {std::move(name), fits ? narrow : Type::big_number, digits, scale};
+}
+
+std::string comma_list(std::span<const std::string> names) {
+  std::string list;
+  for (const std::string& name : names) list.append(list.empty() ? "" : ", ").append(name);
+  return list;
+}
+
+}  // namespace samovar::engine

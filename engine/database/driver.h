@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/value/field.h"
+#include "meta/error.h"
+
+/// What a module implements for one kind of database. Values cross as text in the server's own notation, and a Binary
+/// as its bytes.
+namespace samovar::engine {
+
+/// The server's refusal of a statement.
+class SqlError : public UserError {
+ public:
+  SqlError(std::string_view message, bool fatal) : UserError("{}", message), is_fatal(fatal) {}
+
+  /// Not the fault of a row: a lost connection, a deadlock, a full disk. No error hop may take it.
+  bool is_fatal;
+};
+
+/// Where a database is, with variables replaced.
+struct DatabaseAddress {
+  std::string host;
+  std::string port;
+  std::string database;
+  std::string user;
+  std::string password;
+  std::map<std::string, std::string> options;  ///< JDBC's. A driver takes out each that it knows.
+
+  /// Empty if it is not set.
+  std::string take(const std::string& option);
+  bool take_flag(const std::string& option, bool otherwise);
+  /// Throws UserError if an option is left that is not in `harmless`, where each name has a space on both sides.
+  void refuse_other_options(std::string_view harmless) const;
+};
+
+/// Nothing for a null.
+using Cell = std::optional<std::string_view>;
+
+struct SqlValue {
+  Type type = Type::none;  ///< None leaves it to the server to read the text as it needs.
+  Cell text;
+};
+
+/// SQL, cut at the places of its values.
+struct Statement {
+  std::vector<std::string> pieces;
+
+  std::size_t places() const { return pieces.size() - 1; }
+
+  /// Calls `fill(place, sql)` to append what stands at each place.
+  template <typename Fill>
+  std::string filled(const Fill& fill) const {
+    std::string sql = pieces.front();
+    for (std::size_t place = 0; place < places(); ++place) {
+      fill(place, sql);
+      sql += pieces[place + 1];
+    }
+    return sql;
+  }
+};
+
+struct SqlOutcome {
+  std::int64_t changed = 0;
+  std::int64_t read = 0;
+  std::optional<std::int64_t> key;  ///< That an insert generated.
+};
+
+/// The rows of a query as they arrive. While it lives, its connection can do nothing else.
+class Cursor {
+ public:
+  virtual ~Cursor() = default;
+
+  virtual std::vector<Field> fields() const = 0;
+  /// Fills one cell for each field, valid until the next call. False at the end.
+  virtual bool next(std::span<Cell> row) = 0;
+};
+
+/// Where rows are inserted.
+struct InsertTarget {
+  std::string table;  ///< As SQL spells it, and so are the columns.
+  std::vector<std::string> columns;
+  bool goes_on_after_errors = false;
+};
+
+/// Inserts many rows into one table at once.
+class BulkInsert {
+ public:
+  virtual ~BulkInsert() = default;
+
+  /// `values` holds row after row. After an SqlError, the caller rolls back to a savepoint.
+  virtual void insert(std::span<const SqlValue> values) = 0;
+};
+
+/// One connection, for one thread at a time. It commits each statement unless a transaction was begun, and closing it
+/// rolls back. Methods throw SqlError.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  virtual SqlOutcome execute(const Statement& statement, std::span<const SqlValue> values) = 0;
+  virtual std::unique_ptr<Cursor> query(const Statement& statement, std::span<const SqlValue> values) = 0;
+  /// The fields that a query will give for values of these types, found without changing anything. None if only
+  /// running it can tell.
+  virtual std::vector<Field> describe(const Statement& statement, std::span<const Type> types) = 0;
+  /// Null unless it is sure to leave what one insert for each row would.
+  virtual std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types) = 0;
+
+  virtual std::string literal(std::string_view text) = 0;
+  virtual bool in_transaction() = 0;
+  /// Makes the running statement fail. Any thread may call it.
+  virtual void cancel() noexcept = 0;
+};
+
+/// The type of each module's `samovar_connect`. Throws UserError.
+using Connect = void(DatabaseAddress& address, std::unique_ptr<Driver>& driver);
+
+/// The field that Kettle makes of a `decimal(digits, scale)`.
+Field decimal_field(std::string name, int digits, int scale);
+
+/// With commas between.
+std::string comma_list(std::span<const std::string> names);
+
+}  // namespace samovar::engine
