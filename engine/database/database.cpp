@@ -102,7 +102,7 @@ bool Database::has_table(const std::string& table) {
 
 std::vector<Field> Database::as_kettle_has_them(std::vector<Field> fields) const {
   for (Field& field : fields) {
-    if (field.type == Type::timestamp && !connection_.has_timestamps) field = {field.name, Type::date};
+    if (field.type == Type::timestamp && !connection_.has_timestamps) field.type = Type::date;
   }
   return fields;
 }
@@ -150,7 +150,7 @@ Query::Query(Database& database, const Statement& statement, std::span<const Sql
       cells_(cursor_->fields().size()),
       limit_(limit),
       may_cancel_(!database.uses_transactions_ &&
-                  (has_verb(statement.pieces.front(), "select", database.sql().family()))) {}
+                  has_verb(statement.pieces.front(), "select", database.sql().family())) {}
 
 Query::~Query() {
   if (!is_done_ && may_cancel_) database_.driver_->cancel();

@@ -140,11 +140,8 @@ Field field_of(const MYSQL_FIELD& column, const Options& options) {
     case MYSQL_TYPE_TIMESTAMP: return {column.name, Type::timestamp, scale};
     case MYSQL_TYPE_NULL:
     case MYSQL_TYPE_JSON: return {column.name, Type::string};
-    default: {
-      if (column.charsetnr == binary_charset) return {column.name, Type::binary};
-      const bool has_length = (column.flags & BLOB_FLAG) == 0 && length > 0 && length / 4 < 65'536;
-      return {column.name, Type::string, has_length ? length / 4 : -1};
-    }
+    // Kettle takes no length from MySQL's text.
+    default: return {column.name, column.charsetnr == binary_charset ? Type::binary : Type::string};
   }
 }
 

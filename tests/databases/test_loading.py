@@ -1,0 +1,168 @@
+"""Table input and Table output on all three databases, and how connections are found."""
+import random
+import signal
+import unittest
+from urllib.parse import urlsplit
+
+import databases
+from documents import grid, job, text_output, transformation, xml
+from workspace import Workspace
+
+
+def connection(url, name="db", **attributes):
+    parts = urlsplit(url)
+    listed = [{"code": code, "attribute": value} for code, value in attributes.items()]
+    return {"name": name, "type": parts.scheme.upper(), "server": parts.hostname or "", "port": parts.port or "",
+            "database": parts.path if parts.scheme == "sqlite" else parts.path[1:], "username": parts.username or "",
+            "password": parts.password or "", "attributes": {"attribute": listed}}
+
+
+def query(sql, **settings):
+    return {"name": "read", "type": "TableInput", "connection": "db", "sql": sql, **settings}
+
+
+def load(table, **settings):
+    return {"name": "load", "type": "TableOutput", "connection": "db", "table": table, "commit": 1000, **settings}
+
+
+def typed_rows(fields, rows):
+    return {"name": "rows", "type": "DataGrid",
+            "fields": {"field": [{"name": name, "type": kind} for name, kind in fields.items()]},
+            "data": {"line": [{"item": list(row)} for row in rows]}}
+
+
+class Runs(Workspace):
+    def run_steps(self, *steps, using=None, **checks):
+        self.write({"main.ktr": transformation("main", *steps, connection=using or connection(self.url))})
+        return self.pan("-file=main.ktr", **checks)
+
+
+class OnEachDatabase:
+    @classmethod
+    def setUpClass(cls):
+        cls.server = cls.enterClassContext(databases.start(cls.kind))
+
+    def setUp(self):
+        super().setUp()
+        self.url = self.server.fresh()
+
+    def sql(self, text):
+        return self.server.sql(self.url, text)
+
+    def test_bulk_and_single_rows_leave_equal_tables(self):
+        chance = random.Random(5)
+        rows = [(chance.randrange(3000), "".join(chance.choices("ab'\"\\\t?;é😀N", k=chance.randrange(6))),
+                 repr(chance.uniform(-9, 9))) for _ in range(300)]
+        source = typed_rows({"id": "Integer", "words": "String", "amount": "Number"}, rows)
+        kind = "decimal(30,20)" if self.kind != "sqlite" else "real"
+        for table, size in (("at_once", "4096"), ("singly", "1")):
+            self.sql(f"create table {table} (id int primary key, words varchar(9), amount {kind})")
+            self.run_steps(source, load(table, ignore_errors="Y", commit=20), SAMOVAR_BATCH_ROWS=size)
+        self.assertEqual(self.sql("select * from at_once order by id"), self.sql("select * from singly order by id"))
+        self.assertEqual(int(self.sql("select count(*) from at_once")), len({row[0] for row in rows}))
+
+    def test_a_failure_names_the_row_and_keeps_only_what_was_committed(self):
+        source = typed_rows({"id": "Integer"}, [[1], [2], [3], [4], [5], [1], [7]])
+        for size, kept in ((0, 5), (1, 5), (3, 3), (100, 0)):
+            with self.subTest(commit=size):
+                self.sql(f"create table t{size} (id int primary key)")
+                self.run_steps(source, load(f"t{size}", commit=size), exits=1, says=["load.0", "row 6", f"table t{size}"])
+                self.assertEqual(int(self.sql(f"select count(*) from t{size}")), kept)
+
+    def test_a_limit_ends_a_long_query(self):
+        self.sql("create table t (id int)")
+        self.sql("insert into t values " + ",".join(f"({number})" for number in range(1000)))
+        self.run_steps(query("select 7 as n from t a, t b, t c, t d", limit=2), text_output("out"))
+        self.assertEqual(self.read("out.csv").split(), ["n", "7", "7"])
+
+    def test_a_bad_query_leaves_the_target_as_it_was(self):
+        self.sql("create table t (id int)")
+        self.sql("insert into t values (1)")
+        self.run_steps(query("select id from absent"), load("t", truncate="Y"), exits=1, says=["absent"])
+        self.assertEqual(self.sql("select id from t"), "1\n")
+
+    def test_a_name_from_a_row_stays_one_name(self):
+        self.sql("create table t (id int)")
+        exists = {"name": "look", "type": "TableExists", "connection": "db", "tablenamefield": "city",
+                  "resultfieldname": "found"}
+        self.run_steps(grid("t", 't "x"', "t `x`"), exists, text_output("out"))
+        self.assertEqual([line[-1] for line in self.read("out.csv").splitlines()[1:]], ["Y", "N", "N"])
+
+
+class OnEachServer(OnEachDatabase):
+    def test_tls_is_not_dropped(self):
+        done = self.run_steps(query("select 1"), using=connection(self.url, **self.tls), exits=3)
+        self.assertRegex(done.said, "SSL|TLS")
+        self.assertNotIn(databases.PASSWORD, done.said)
+
+    def test_a_signal_cancels_the_running_statement(self):
+        self.write({"main.ktr": transformation("main", query(self.sleep), connection=connection(self.url))})
+        process = self.start("pan", "-file=main.ktr")
+        while int(self.sql(self.sleepers)) == 0:
+            self.assertIsNone(process.poll())
+        process.send_signal(signal.SIGTERM)
+        self.assertNotEqual(process.wait(timeout=60), 0)
+
+
+class Postgresql(OnEachServer, Runs):
+    kind, tls = "postgresql", {"EXTRA_OPTION_POSTGRESQL.sslmode": "require"}
+    sleep = "select pg_sleep(600)"
+    sleepers = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'"
+
+
+class Mysql(OnEachServer, Runs):
+    kind, tls = "mysql", {"EXTRA_OPTION_MYSQL.sslMode": "REQUIRED"}
+    sleep = "select sleep(600)"
+    sleepers = "select count(*) from information_schema.processlist where state = 'User sleep'"
+
+    def test_a_table_without_transactions_gets_no_row_twice(self):
+        self.sql("create table t (id int not null) engine = MyISAM")
+        self.run_steps(typed_rows({"id": "Integer"}, [[1], [""], [3]]), load("t", ignore_errors="Y"))
+        self.assertEqual(self.sql("select id from t"), "1\n3\n")
+
+
+class Sqlite(OnEachDatabase, Runs):
+    kind = "sqlite"
+
+    def test_a_script_file_may_have_a_byte_order_mark(self):
+        script = "create table t (city text);\r\ninsert into t values ('Köln;');\r\n"
+        entry = {"name": "sql", "type": "SQL", "connection": "db", "sqlfromfile": "T", "sqlfilename": "fill.sql"}
+        embedded = xml("connection", connection(self.url)) + "</job>"
+        self.write({"main.kjb": job("main", entry).replace("</job>", embedded), "fill.sql": script.encode("utf-16")})
+        self.kitchen("-file=main.kjb", exits=1, says=["UTF-8"])
+        self.write({"fill.sql": script.encode("utf-8-sig")})
+        self.kitchen("-file=main.kjb")
+        self.assertEqual(self.sql("select city from t"), "Köln;\n")
+
+
+class Connections(Runs):
+    def setUp(self):
+        super().setUp()
+        self.url = f"sqlite:{self.folder}/own.db"
+
+    def test_shared_xml_goes_before_the_copy(self):
+        shared = connection(f"sqlite:{self.folder}/shared.db", name="DB")
+        self.write({".kettle/shared.xml": xml("sharedobjects", {"connection": shared})})
+        self.run_steps(query("select 1"))
+        self.assertEqual([path.name for path in self.folder.glob("*.db")], ["shared.db"])
+
+    def test_a_jndi_name_is_found_in_jdbc_properties(self):
+        using = {"name": "db", "type": "ORACLE", "access": "JNDI", "database": "dwh"}
+        self.run_steps(query("select 1"), using=using, exits=3, says=["'dwh' is not in"])
+        self.write({"simple-jndi/jdbc.properties": "dwh/url=jdbc:sqlite:named.db\r\n"})
+        self.run_steps(query("select 1"), using=using)
+        self.assertTrue((self.folder / "named.db").exists())
+
+    def test_what_is_not_supported_is_named(self):
+        self.run_steps(query("select 1"), using={"name": "db", "type": "ORACLE"}, exits=3, says=["type ORACLE"])
+        using = connection(self.url, **{"EXTRA_OPTION_SQLITE.date_class": "text"})
+        self.run_steps(query("select 1"), using=using, exits=3, says=["'date_class' is not supported"])
+
+    def test_a_log_table_is_refused(self):
+        info = {"name": "main", "log": {"step-log-table": {"connection": "db", "table": "runs"}}}
+        self.write({"main.ktr": transformation("main", grid("Oslo"), info=info)})
+        self.pan("-file=main.ktr", exits=3, says=["<step-log-table>"])
+
+
+if __name__ == "__main__":
+    unittest.main()
