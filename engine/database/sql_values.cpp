@@ -62,8 +62,9 @@ std::string number_text(double value, int precision) {
 
 template <typename Value>
 bool push_if_any(std::optional<Value> value, Column& column) {
-  if (value) column.push(*std::move(value));
-  return value.has_value();
+  if (!value) return false;
+  column.push(*std::move(value));
+  return true;
 }
 
 }  // namespace

@@ -55,8 +55,9 @@ class OnEachDatabase:
                  repr(chance.uniform(-9, 9))) for _ in range(300)]
         source = typed_rows({"id": "Integer", "words": "String", "amount": "Number"}, rows)
         kind = "decimal(30,20)" if self.kind != "sqlite" else "real"
+        charset = "character set utf8mb4" if self.kind == "mysql" else ""
         for table, size in (("at_once", "4096"), ("singly", "1")):
-            self.sql(f"create table {table} (id int primary key, words varchar(9), amount {kind})")
+            self.sql(f"create table {table} (id int primary key, words varchar(9), amount {kind}) {charset}")
             self.run_steps(source, load(table, ignore_errors="Y", commit=20), SAMOVAR_BATCH_ROWS=size)
         self.assertEqual(self.sql("select * from at_once order by id"), self.sql("select * from singly order by id"))
         self.assertEqual(int(self.sql("select count(*) from at_once")), len({row[0] for row in rows}))
