@@ -1,0 +1,33 @@
+"""What this machine knows of connections does not reach a run in an environment."""
+from documents import transformation, xml
+from team import Team
+
+READ = {"name": "read", "type": "TableInput", "connection": "dwh", "sql": "select 1"}
+RUN = ("-rep=team", "-trans=load")
+
+
+def sqlite(file, **more):
+    return {"name": "dwh", "type": "SQLITE", "database": file, **more}
+
+
+class LocalConnections(Team):
+    def prepare(self, **copies):
+        self.write({".kettle/shared.xml": xml("sharedobjects", {"connection": sqlite("local.db")}),
+                    "simple-jndi/jdbc.properties": "source/url=jdbc:sqlite:local.db\n"})
+        self.put({"/load.ktr": transformation("load", READ, **copies)})
+        self.samovar("env", "add", "dev")
+        self.samovar("env", "allow", "dev", "/")
+
+    def assert_only_a_plain_run_connects(self, **refusal):
+        self.pan(*RUN, "-env=dev", **refusal)
+        self.assertFalse((self.folder / "local.db").exists())
+        self.pan(*RUN)
+        self.assertTrue((self.folder / "local.db").exists())
+
+    def test_shared_xml(self):
+        self.prepare()
+        self.assert_only_a_plain_run_connects(exits=3, says="no connection 'dwh'")
+
+    def test_jndi(self):
+        self.prepare(connection=sqlite("source", access="JNDI"))
+        self.assert_only_a_plain_run_connects(exits=3, says="cannot use a JNDI name")
