@@ -48,9 +48,29 @@ void Form::unsupported(const About& about, std::initializer_list<std::string_vie
   const std::string_view value = trimmed(element_->text_at(about.path));
   const auto is_value = [&](std::string_view code) { return equal_ignoring_ascii_case(code, value); };
   if (value.empty() || is_value("N") || std::ranges::any_of(harmless, is_value)) return;
-  problems_->push_back({element_->find(about.path)->line,
-                        fmt::format("the setting '{}' (<{}> is {}) is not supported", about.label, about.path, value),
-                        true});
+  refuse_value(about, value);
+}
+
+void Form::ignored(const About& about) {
+  if (element_ == nullptr) description_.push_back({about, Setting::Shape::ignored});
+}
+
+void Form::refuse(std::string_view path, std::string subject, std::string message) {
+  if (element_ != nullptr) problems_->push_back({line_of(path), std::move(message), true, false, std::move(subject)});
+}
+
+void Form::differs(std::string_view path, std::string message) {
+  if (element_ != nullptr) problems_->push_back({line_of(path), std::move(message), false, true, std::string(path)});
+}
+
+int Form::line_of(std::string_view path) const {
+  const Element* setting = element_->find(path);
+  return (setting != nullptr ? setting : element_)->line;
+}
+
+void Form::refuse_value(const About& about, std::string_view value) {
+  refuse(about.path, std::string(about.path),
+         fmt::format("the setting '{}' (<{}> is {}) is not supported", about.label, about.path, value));
 }
 
 std::size_t Form::choose(const About& about, std::span<const std::string_view> codes, std::string_view default_code) {
@@ -61,11 +81,7 @@ std::size_t Form::choose(const About& about, std::span<const std::string_view> c
   const std::string_view value = trimmed(element_->text_at(about.path));
   const auto found =
       std::ranges::find_if(codes, [&](std::string_view code) { return equal_ignoring_ascii_case(code, value); });
-  if (found == codes.end() && !value.empty()) {
-    problems_->push_back({element_->find(about.path)->line,
-                          fmt::format("the setting '{}' (<{}> is {}) is not supported", about.label, about.path, value),
-                          true});
-  }
+  if (found == codes.end() && !value.empty()) refuse_value(about, value);
   return found - codes.begin();
 }
 

@@ -17,6 +17,7 @@ enum class Role {
   connection,
   table,
   sql,
+  script,  ///< Code in another language than SQL.
   secret,
   file_read,
   file_written,
@@ -31,16 +32,27 @@ enum class Role {
   callee_id,
 };
 
+/// A setting's attribute code in Kettle's database repository. Without one, the code is the last tag of the path. The
+/// code of a list is what goes before that tag for each of its settings that has no code of its own.
+struct Code {
+  std::string_view text;
+};
+
 /// Where a setting stands and what it means.
 struct About {
+  constexpr About(std::string_view at = {}, std::string_view shown = {}, Role meaning = Role::none, Code stored = {})
+      : path(at), label(shown), role(meaning), code(stored.text) {}
+  constexpr About(std::string_view at, std::string_view shown, Code stored) : About(at, shown, Role::none, stored) {}
+
   std::string_view path;  ///< From the step or entry, or from the item of a list.
   std::string_view label;
-  Role role = Role::none;
+  Role role;
+  std::string_view code;
 };
 
 /// A declared setting as data, for code that treats all types alike.
 struct Setting {
-  enum class Shape { text, flag, integer, choice, list, tree, unsupported };
+  enum class Shape { text, flag, integer, choice, list, tree, unsupported, ignored };
 
   About about;
   Shape shape = Shape::text;
@@ -49,11 +61,13 @@ struct Setting {
   std::vector<Setting> items;  ///< For a list: the settings of one item.
 };
 
-/// A reason why a setting cannot be used.
+/// A reason why a setting cannot be used, or does not work as in Kettle.
 struct SettingProblem {
   int line = 0;
   std::string message;
-  bool unsupported = false;  ///< Kettle would accept it, and Samovar does not implement it.
+  bool unsupported = false;    ///< Kettle would accept it, and Samovar does not implement it.
+  bool is_difference = false;  ///< It stops nothing: the result differs from Kettle's on purpose.
+  std::string subject;         ///< What `samovar check` counts it under, such as a setting's path or a Java class.
 };
 
 template <typename Enum>
@@ -110,12 +124,22 @@ class Form {
   /// A setting that would change the result and is not implemented: any value but none, N or `harmless` is a problem.
   void unsupported(const About& about, std::initializer_list<std::string_view> harmless = {});
 
+  /// A setting of Kettle's that changes no result here. It is declared so that it is imported, compared and shown.
+  void ignored(const About& about);
+
+  /// For a form that reads: what the settings so far ask for at `path` is not implemented.
+  void refuse(std::string_view path, std::string subject, std::string message);
+  /// For a form that reads: the settings so far give another result than Kettle's, as `samovar check` will say.
+  void differs(std::string_view path, std::string message);
+
   /// Whether a form that reads finds no such tag, not even an empty one: the mark of an older file.
   bool lacks(std::string_view path) const { return element_ != nullptr && element_->find(path) == nullptr; }
 
   std::vector<Setting> take_description() { return std::move(description_); }
 
  private:
+  int line_of(std::string_view path) const;
+  void refuse_value(const About& about, std::string_view value);
   /// The index of the code that the element holds, or `codes.size()`.
   std::size_t choose(const About& about, std::span<const std::string_view> codes, std::string_view default_code);
 

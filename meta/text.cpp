@@ -36,8 +36,10 @@ bool equal_ignoring_ascii_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, ascii_lower, ascii_lower);
 }
 
+bool is_ascii(std::string_view text) { return ascii_prefix(text) == text.size(); }
+
 std::string name_key(std::string_view name) {
-  if (ascii_prefix(name) == name.size()) {
+  if (is_ascii(name)) {
     std::string key(name);
     std::ranges::transform(key, key.begin(), ascii_lower);
     return key;

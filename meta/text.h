@@ -21,6 +21,8 @@ std::string_view trimmed(std::string_view text);
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+bool is_ascii(std::string_view text);
+
 /// Where the first byte that is not well-formed UTF-8 stands, if there is one.
 std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 

@@ -18,6 +18,7 @@ std::string values_of(const meta::Setting& setting) {
     case Shape::list: return "list";
     case Shape::tree: return "tree";
     case Shape::unsupported: return "**not supported**";
+    case Shape::ignored: return "no effect";
     default: return "text";
   }
 }

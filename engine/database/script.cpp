@@ -106,8 +106,7 @@ bool has_verb(std::string_view sql, std::string_view verb, SqlFamily family) {
   return false;
 }
 
-std::string read_script(std::string_view file, const meta::Catalog* repository) {
-  const Location location = Location::parse(file);
+std::string read_script(const Location& location, const meta::Catalog* repository) {
   std::optional<std::string> text = read_whole_file(location, repository);
   if (!text) throw UserError("the file {} does not exist", location.shown());
   if (meta::find_invalid_utf8(*text) || text->find('\0') != std::string::npos) {

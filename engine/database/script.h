@@ -6,6 +6,7 @@
 
 #include "engine/database/driver.h"
 #include "engine/database/sql_spelling.h"
+#include "engine/runtime/location.h"
 #include "meta/catalog.h"
 
 /// Reads as much of users' SQL as it takes to tell code from quotes and comments.
@@ -24,6 +25,6 @@ inline Statement plain_statement(std::string_view sql) { return {std::vector<std
 bool has_verb(std::string_view sql, std::string_view verb, SqlFamily family);
 
 /// The text of a file of SQL, less a byte order mark. Throws UserError if it is missing or not UTF-8.
-std::string read_script(std::string_view file, const meta::Catalog* repository);
+std::string read_script(const Location& location, const meta::Catalog* repository);
 
 }  // namespace samovar::engine

@@ -107,15 +107,15 @@ void list_into(std::vector<FileInfo>& found, const Location& folder, bool with_s
 
 }  // namespace
 
-FileName FileName::parse(std::string_view name) {
+FileName FileName::parse(std::string_view name, const Variables& variables) {
   const bool is_zip = name.starts_with("zip:") || name.starts_with("jar:");
-  if (!is_zip && !name.starts_with("gz:")) return {Location::parse(name)};
+  if (!is_zip && !name.starts_with("gz:")) return {Location::parse(name, variables)};
   name.remove_prefix(name.find(':') + 1);
   const std::size_t mark = std::min(name.rfind('!'), name.size());
   std::string member(is_zip ? name.substr(mark) : "");
   std::ranges::replace(member, '\\', '/');
   member.erase(member.find_last_not_of('/') + 1).erase(0, member.find_first_not_of("!/"));
-  return {Location::parse(name.substr(0, mark)), is_zip ? Wrapping::zip : Wrapping::gzip, member};
+  return {Location::parse(name.substr(0, mark), variables), is_zip ? Wrapping::zip : Wrapping::gzip, member};
 }
 
 std::string FileName::url() const { return wrapping == Wrapping::none ? location.url() : root_url() + member; }

@@ -20,7 +20,7 @@ struct FileName {
   enum class Wrapping { none, gzip, zip };
 
   /// What Location takes, and also `zip:FILE!/MEMBER` and `gz:FILE`.
-  static FileName parse(std::string_view name);
+  static FileName parse(std::string_view name, const Variables& variables);
 
   std::string url() const;
   /// For messages and for fields that hold the name: a plain path where there is one.

@@ -19,7 +19,7 @@ Location log_location(const CallSettings::OwnLog& settings, const EntryContext& 
   if (settings.add_date) name += fmt::format("_{:%Y%m%d}", now);
   if (settings.add_time) name += fmt::format("_{:%H%M%S}", now);
   if (!settings.extension.empty()) name += "." + context.expand(settings.extension);
-  Location location = Location::parse(name);
+  Location location = Location::parse(name, context.variables());
   if (location.in_repository) throw UserError("cannot write the log file {} into the repository", location.shown());
   return location;
 }

@@ -16,7 +16,8 @@ bool EntryContext::sleep(std::chrono::milliseconds time) const {
 }
 
 void EntryContext::add_result_file(const Location& file) {
-  if (std::ranges::find(result.files, file.url()) == result.files.end()) result.files.push_back(file.url());
+  if (std::ranges::find(result.files, file.url(), &ResultFile::url) != result.files.end()) return;
+  result.files.push_back({.url = file.url(), .document = job.definition().name()});
 }
 
 void register_entry(const EntryType& type) { Registry::instance().add(meta::Kind::job, type); }

@@ -20,6 +20,7 @@ namespace samovar::engine {
 struct EntryContext {
   /// With the variables replaced. Settings arrive as written.
   std::string expand(std::string_view text) const { return job.variables().expand(text); }
+  const Variables& variables() const { return job.variables(); }
   /// False if the job was stopped meanwhile.
   bool sleep(std::chrono::milliseconds time) const;
   void add_result_file(const Location& file);

@@ -13,10 +13,12 @@
 namespace samovar::engine {
 namespace {
 
-void add_files(std::vector<std::string>& files, const std::vector<std::string>& more) {
+void add_files(std::vector<ResultFile>& files, const std::vector<ResultFile>& more) {
   if (files == more) return;
-  std::set<std::string> known(files.begin(), files.end());
-  std::ranges::copy_if(more, std::back_inserter(files), [&](const auto& file) { return known.insert(file).second; });
+  std::set<std::string> known;
+  for (const ResultFile& file : files) known.insert(file.url);
+  std::ranges::copy_if(more, std::back_inserter(files),
+                       [&](const auto& file) { return known.insert(file.url).second; });
 }
 
 bool are_same_rows(const ResultRows& left, const ResultRows& right) {

@@ -41,7 +41,8 @@ void read_entry(JobPlan& plan, JobPlan::Entry& entry, const meta::Node& first_bo
   entry.traits = type->traits;
   entry.action = type->read(*first_box.element, found);
   for (const meta::SettingProblem& problem : found) {
-    plan.problems.push_back({name, problem.line, problem.message, problem.unsupported});
+    (problem.is_difference ? plan.differences : plan.problems)
+        .push_back({name, problem.line, problem.message, problem.unsupported, problem.is_difference, problem.subject});
   }
 }
 

@@ -30,6 +30,7 @@ struct JobPlan {
   /// START is the first. They can run only if there are no problems.
   std::vector<Entry> entries;
   std::vector<Problem> problems;
+  std::vector<Problem> differences;
   bool lacks_types = false;
 };
 

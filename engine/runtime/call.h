@@ -26,7 +26,9 @@ struct Problem {
   std::string node;  ///< The step or entry; empty if it is about the whole document.
   int line = 0;
   std::string message;
-  bool unsupported = false;  ///< Kettle would accept it, and Samovar does not implement it.
+  bool unsupported = false;    ///< Kettle would accept it, and Samovar does not implement it.
+  bool is_difference = false;  ///< It stops nothing: the result differs from Kettle's on purpose.
+  std::string subject;         ///< What `samovar check` counts it under.
 };
 
 }  // namespace samovar::engine

@@ -41,10 +41,13 @@ std::unique_ptr<const Definition> load_callee(const meta::Callee& callee, const 
   if (repository != nullptr && !has_scheme && (!by_file || target.starts_with('/'))) {
     places.push_back(Location::of(meta::Path(target)));
   }
-  if (by_file || places.empty()) places.push_back(Location::parse(target));
+  // The path map is for the repository's data files: what is called in the repository stays there.
+  const auto locate = [&](const std::string& name) {
+    return name.starts_with("repo:") ? Location::parse(name) : Location::parse(name, variables);
+  };
+  if (by_file || places.empty()) places.push_back(locate(target));
   // A file need not have the usual ending.
-  if (by_file && variables.expand(callee.file) != target)
-    places.push_back(Location::parse(variables.expand(callee.file)));
+  if (by_file && variables.expand(callee.file) != target) places.push_back(locate(variables.expand(callee.file)));
 
   for (const Location& place : places) {
     if (std::error_code ignored; !place.in_repository && std::filesystem::is_directory(place.path, ignored)) continue;

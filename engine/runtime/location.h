@@ -7,11 +7,15 @@
 
 namespace samovar::engine {
 
+class Variables;
+
 /// Where a file name in a setting points: at this machine, or into the repository that the run reads.
 struct Location {
   /// Reads a name after its variables are replaced: a plain path, with slashes or backslashes and relative to the
   /// working folder, or a `file:` or `repo:` URL. Throws UserError for an empty name or any other scheme.
   static Location parse(std::string_view name);
+  /// For a name that a document or a row holds, which the run's path map may send elsewhere.
+  static Location parse(std::string_view name, const Variables& variables);
   static Location of(const meta::Path& path) { return {path.text(), true}; }
 
   /// `file:///data/in` or `repo:///sales`: what the `Internal.….Directory` variables and result files hold. The scheme

@@ -73,8 +73,10 @@ class Planner {
   }
 
   void report(std::string_view node, meta::SettingProblem problem) {
-    plan_.problems.push_back({setting_.prefix + std::string(node), setting_.depth > 0 ? setting_.line : problem.line,
-                              std::move(problem.message), problem.unsupported});
+    (problem.is_difference ? plan_.differences : plan_.problems)
+        .push_back({setting_.prefix + std::string(node), setting_.depth > 0 ? setting_.line : problem.line,
+                    std::move(problem.message), problem.unsupported, problem.is_difference,
+                    std::move(problem.subject)});
   }
 
   void refuse_log_tables() {
@@ -105,7 +107,8 @@ class Planner {
       problems.push_back({element.line, fmt::format("the step type '{}' is not supported", node.type), true});
     } else if (type->inlay != nullptr) {
       add_inlay(*type, step, place, problems);
-    } else if (StepType::Maker make = type->read(element, problems); problems.empty()) {
+    } else if (StepType::Maker make = type->read(element, problems);
+               std::ranges::all_of(problems, &meta::SettingProblem::is_difference)) {
       step.make = std::move(make);
     }
     for (meta::SettingProblem& problem : problems) report(node.name, std::move(problem));

@@ -64,6 +64,7 @@ struct Plan {
   std::vector<PlannedHop> hops;    ///< In the files' order, which is the order of dealing.
   std::vector<std::size_t> order;  ///< Each step after all that feed it.
   std::vector<Problem> problems;
+  std::vector<Problem> differences;
   bool lacks_types = false;
 };
 

@@ -26,7 +26,7 @@ class CannotStart : public UserError {
 /// What a step makes of one batch. Row numbers are those of the batch that came in.
 class BatchOutput {
  public:
-  /// Sends on `batch`, which has one row for each that came in. Rejected rows are taken out.
+  /// Sends on `batch`. Rejected rows are taken out, so a step that rejects emits one row for each that came in.
   virtual void emit(Batch batch) = 0;
   /// The same for some of the rows, in ascending order.
   virtual void emit(Batch batch, Selection rows, Target target = {}) = 0;
@@ -111,11 +111,11 @@ struct StepType : meta::NodeType {
 
 void register_step(const StepType& type);
 
-/// A constant of this class in a step's file makes the type known.
-template <typename Implementation, typename Settings>
-class StepRegistration {
+/// A constant of this class in a step's file makes the type known. `make` may pick a shape by the settings or hops.
+template <typename Settings, std::unique_ptr<Step> (*make)(const Settings&, StepContext&)>
+class FactoryRegistration {
  public:
-  explicit StepRegistration(const meta::NodeType& about) : type_{about, &read} {
+  explicit FactoryRegistration(const meta::NodeType& about) : type_{about, &read} {
     type_.settings = &meta::describe<Settings>;
     register_step(type_);
   }
@@ -123,12 +123,21 @@ class StepRegistration {
  private:
   static StepType::Maker read(const meta::Element& step, std::vector<meta::SettingProblem>& problems) {
     // The maker outlives its steps, so they may keep a reference to the settings.
-    return [settings = meta::read_settings<Settings>(step, problems)](StepContext& context) -> std::unique_ptr<Step> {
-      return std::make_unique<Implementation>(settings, context);
+    return [settings = meta::read_settings<Settings>(step, problems)](StepContext& context) {
+      return make(settings, context);
     };
   }
 
   StepType type_;
 };
+
+template <typename Implementation, typename Settings>
+std::unique_ptr<Step> construct_step(const Settings& settings, StepContext& context) {
+  return std::make_unique<Implementation>(settings, context);
+}
+
+/// The usual registration, for a type that one class implements.
+template <typename Implementation, typename Settings>
+using StepRegistration = FactoryRegistration<Settings, construct_step<Implementation, Settings>>;
 
 }  // namespace samovar::engine

@@ -21,6 +21,7 @@ class Session;
 class Variables;
 struct Location;
 struct Result;
+struct ResultFile;
 struct StepProgress;
 
 /// Where a step sends rows. The default is all its hops, dealt or copied as the step is set to.
@@ -106,7 +107,8 @@ class StepContext {
 
   /// What the job entry before this transformation left.
   virtual const Result& previous_result() const = 0;
-  virtual void add_result_file(const Location& file) = 0;
+  virtual void add_result_file(ResultFile file) = 0;
+  void add_result_file(const Location& file);
   /// Throws UserError if another step has added rows of other types.
   virtual void add_result_rows(const Layout& layout, const Batch& rows) = 0;
 

@@ -247,9 +247,14 @@ std::string StepCopy::expand(std::string_view text) const {
   return expanded;
 }
 
-void StepCopy::add_result_file(const Location& file) {
+void StepContext::add_result_file(const Location& file) {
+  add_result_file(
+      ResultFile{.url = file.url(), .document = scope().definition().name(), .origin = std::string(name())});
+}
+
+void StepCopy::add_result_file(ResultFile file) {
   const std::lock_guard lock(run_.mutex);
-  if (run_.result_files.insert(file.url()).second) run_.result.files.push_back(file.url());
+  if (run_.result_files.insert(file.url).second) run_.result.files.push_back(std::move(file));
 }
 
 void StepCopy::add_result_rows(const Layout& layout, const Batch& rows) {

@@ -88,7 +88,8 @@ class StepCopy final : public StepContext {
   const Log& log() const override { return log_; }
   BasicCounters<std::atomic<std::int64_t>>& counters() override { return counters_; }
   Session& session() const override { return run_.session; }
-  void add_result_file(const Location& file) override;
+  using StepContext::add_result_file;
+  void add_result_file(ResultFile file) override;
   const Result& previous_result() const override { return run_.call.previous; }
   void add_result_rows(const Layout& layout, const Batch& rows) override;
   void stop_run(Stop how) override;

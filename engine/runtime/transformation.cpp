@@ -26,7 +26,7 @@ class Run {
     if (!plan().problems.empty()) return {.success = false, .errors = 1, .started = false};
 
     log.basic("Dispatching started for transformation [{}]", definition.name());
-    for (const std::string& file : state_.call.previous.files) state_.result_files.insert(file);
+    for (const ResultFile& file : state_.call.previous.files) state_.result_files.insert(file.url);
     const std::stop_callback on_stop(state_.call.stop, [&] { state_.give_up(); });
     try {
       prepare_steps();

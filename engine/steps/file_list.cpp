@@ -6,8 +6,8 @@
 
 namespace samovar::engine {
 
-std::vector<FileInfo> FilePattern::find(const Session& session, Wanted wanted) const {
-  FileInfo top = inspect(FileName::parse(name), session);
+std::vector<FileInfo> FilePattern::find(const Variables& variables, const Session& session, Wanted wanted) const {
+  FileInfo top = inspect(FileName::parse(name, variables), session);
   if (!top.exists) return {};
   if (mask.empty() && excluded_mask.empty()) return {std::move(top)};
   if (!top.is_folder) return {};
@@ -33,11 +33,11 @@ std::vector<FileInfo> FileListSettings::find(const StepContext& context, FilePat
     const auto flag_in = [&](const Cells& cells) { return meta::Element{.text = text_in(cells)}.flag_at(""); };
     const FilePattern pattern{text_in(names), text_in(masks), text_in(excluded_masks), flag_in(with_subfolders)};
     if (pattern.name.empty()) continue;
-    const std::vector<FileInfo> found = pattern.find(context.session(), wanted);
+    const std::vector<FileInfo> found = pattern.find(context.variables(), context.session(), wanted);
     all.insert(all.end(), found.begin(), found.end());
     if (!found.empty()) continue;
 
-    const std::string place = FileName::parse(pattern.name).shown();
+    const std::string place = FileName::parse(pattern.name, context.variables()).shown();
     const std::string fault = pattern.mask.empty() ? place + " does not exist"
                                                    : fmt::format("nothing in {} matches '{}'", place, pattern.mask);
     if (flag_in(required) && !forgives) throw UserError("{}, and it is required", fault);
@@ -123,7 +123,7 @@ void FileFeed::run(Streams& streams, bool adds_result_files, const Reader& read)
   while (const auto batch = streams.read(input_)) {
     const ColumnPtr names = to_text(batch->columns[*name_column_]);
     for (std::size_t row = 0; row < batch->rows; ++row) {
-      const FileName name = FileName::parse(names->values<std::string_view>()[row]);
+      const FileName name = FileName::parse(names->values<std::string_view>()[row], context_.variables());
       if (!visit(inspect(name, context_.session()), batch->slice(row, row + 1))) return;
     }
   }

@@ -16,7 +16,7 @@ struct FilePattern {
   enum class Wanted { files, folders, both };
 
   /// Variables are already replaced. The matches come in the order of their paths.
-  std::vector<FileInfo> find(const Session& session, Wanted wanted = Wanted::files) const;
+  std::vector<FileInfo> find(const Variables& variables, const Session& session, Wanted wanted = Wanted::files) const;
 
   std::string name;
   std::string mask;

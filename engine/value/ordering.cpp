@@ -10,6 +10,7 @@
 #include <utf8proc.h>
 
 #include "engine/value/characters.h"
+#include "meta/text.h"
 
 namespace samovar::engine {
 namespace {
@@ -28,10 +29,6 @@ constexpr ByteMap text_bytes(bool lower_case) {
 }
 constexpr ByteMap exact_bytes = text_bytes(false);
 constexpr ByteMap lower_case_bytes = text_bytes(true);
-
-bool is_ascii(Text text) {
-  return std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; });
-}
 
 /// One character at a time, as Java does. At most half as long again.
 std::string case_folded(Text text) {
@@ -116,7 +113,7 @@ std::weak_ordering ValueOrder::operator()(Text left, Text right) const {
     right = trimmed(right, trim_);
   }
   if (!ignores_case_) return compare_mapped(left, right, exact_bytes);
-  if (is_ascii(left) && is_ascii(right)) return compare_mapped(left, right, lower_case_bytes);
+  if (meta::is_ascii(left) && meta::is_ascii(right)) return compare_mapped(left, right, lower_case_bytes);
   return compare_mapped(case_folded(left), case_folded(right), exact_bytes);
 }
 
@@ -176,7 +173,7 @@ void KeyEncoder::encode(const Part& part, const Column& column, std::vector<char
     put_each(column.values<Text>(), [&](Text text, char* at) {
       if (text.empty() && empty_is_null_) return at + 1;
       if (part.trim != Trim::none) text = trimmed(text, part.trim);
-      if (part.ignores_case && !is_ascii(text)) return put_mapped(case_folded(text), exact_bytes, at);
+      if (part.ignores_case && !meta::is_ascii(text)) return put_mapped(case_folded(text), exact_bytes, at);
       return put_mapped(text, part.ignores_case ? lower_case_bytes : exact_bytes, at);
     });
   } else if (column.type() == Type::binary) {

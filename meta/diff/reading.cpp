@@ -181,7 +181,8 @@ class PartBuilder {
     std::string value = part.element->text;
     if (known.is(Shape::flag) || known.is(Use::flag)) {
       value = part.element->flag_at("", part.usual == "Y") ? "Y" : "N";
-    } else if (holds_script(part.tag) || (known.setting != nullptr && known.setting->about.role == Role::sql)) {
+    } else if (holds_script(part.tag) || (known.setting != nullptr && (known.setting->about.role == Role::sql ||
+                                                                       known.setting->about.role == Role::script))) {
       value = with_lf(value);
     } else if (names_secret(part.tag)) {
       value = deobfuscate(value);

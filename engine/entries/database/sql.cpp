@@ -25,8 +25,10 @@ struct Settings {
 };
 
 bool run(const Settings& settings, EntryContext& context) {
-  std::string script =
-      settings.is_in_file ? read_script(context.expand(settings.file), context.session.repository()) : settings.sql;
+  std::string script = settings.is_in_file
+                           ? read_script(Location::parse(context.expand(settings.file), context.variables()),
+                                         context.session.repository())
+                           : settings.sql;
   if (settings.replaces_variables) script = context.expand(script);
   return with_database(settings.connection, context, [&](Database& database) {
     database.run_script(script, settings.is_one_statement);

@@ -32,7 +32,7 @@ std::string encoded(std::string_view text, const std::string& encoding) {
 
 bool run(const Settings& settings, EntryContext& context) {
   const std::string bytes = encoded(context.expand(settings.content), context.expand(settings.encoding));
-  OutputFile file(Location::parse(context.expand(settings.file)),
+  OutputFile file(Location::parse(context.expand(settings.file), context.variables()),
                   {.append = settings.append, .create_folder = settings.create_folder});
   file.write(bytes);
   file.commit();

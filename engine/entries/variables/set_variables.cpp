@@ -41,7 +41,7 @@ struct Settings {
 bool run(const Settings& settings, EntryContext& context) {
   const auto expanded = [&](const std::string& text) { return settings.expands ? context.expand(text) : text; };
   if (const std::string file = context.expand(settings.file); !file.empty()) {
-    const Location location = Location::parse(file);
+    const Location location = Location::parse(file, context.variables());
     const std::optional<std::string> bytes = read_whole_file(location, context.session.repository());
     if (!bytes) throw UserError("the properties file {} does not exist", location.shown());
     for (const meta::Property& property : meta::parse_properties(*bytes, location.shown())) {

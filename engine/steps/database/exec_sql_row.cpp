@@ -55,7 +55,7 @@ class ExecSqlRow final : public DatabaseStep {
   std::string script_of(std::string_view text) const {
     if (!settings_.names_file) return std::string(text);
     try {
-      return read_script(text, context().session().repository());
+      return read_script(Location::parse(text, context().variables()), context().session().repository());
     } catch (const UserError& error) {
       throw SqlError(error.what(), false);
     }

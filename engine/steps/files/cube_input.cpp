@@ -28,7 +28,7 @@ class CubeInput final : public StreamStep {
   }
 
   void open() override {
-    const FileName file = FileName::parse(context_.expand(settings_.file));
+    const FileName file = FileName::parse(context_.expand(settings_.file), context_.variables());
     reader_.emplace(gunzipped(open_input(file, context_.session()), file.shown()), file.shown(),
                     context_.value_options());
     context_.output() = reader_->layout();

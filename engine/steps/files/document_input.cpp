@@ -120,7 +120,7 @@ void DocumentInput::read_input(const Batch& batch) {
     const std::string_view text = text_in(texts, row);
     guard(row, [&] {
       if (settings_.field_names_files || (settings_.field_holds_urls && text.starts_with("file:"))) {
-        read_file(inspect(FileName::parse(text), context_.session()), row);
+        read_file(inspect(FileName::parse(text, context_.variables()), context_.session()), row);
       } else if (settings_.field_holds_urls) {
         std::string body;
         module_function<decltype(samovar_download)>("network", "samovar_download")(std::string(text), max_held_bytes,

@@ -21,7 +21,8 @@ class FileAction : public StreamStep {
         // No further file is touched once the run has failed or been stopped.
         streams.flush();
         try {
-          act(existing_file(text_in(sources, row)), targets ? Location::parse(text_in(targets, row)) : Location{});
+          act(existing_file(text_in(sources, row)),
+              targets ? Location::parse(text_in(targets, row), context_.variables()) : Location{});
           done.push_back(row);
         } catch (const UserError& error) {
           streams.reject(*batch, {row, "", error.what(), std::string(error_code_)});
@@ -45,7 +46,7 @@ class FileAction : public StreamStep {
 
  private:
   FileInfo existing_file(std::string_view name) const {
-    FileInfo file = inspect(FileName::parse(name), context_.session());
+    FileInfo file = inspect(FileName::parse(name, context_.variables()), context_.session());
     if (!file.exists) throw UserError("{} does not exist", file.name.shown());
     if (file.is_folder) throw UserError("{} is a folder, not a file", file.name.shown());
     return file;

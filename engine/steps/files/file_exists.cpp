@@ -38,7 +38,8 @@ class FileExists final : public BatchStep {
     for (std::size_t row = 0; row < batch.rows; ++row) {
       FileInfo file;
       try {
-        if (!text_in(names, row).empty()) file = inspect(FileName::parse(text_in(names, row)), context_.session());
+        if (!text_in(names, row).empty())
+          file = inspect(FileName::parse(text_in(names, row), context_.variables()), context_.session());
       } catch (const UserError& error) {
         output.reject({{row, settings_.name_field, error.what(), "FileExistsO01"}});
       }

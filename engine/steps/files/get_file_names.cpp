@@ -76,7 +76,7 @@ class GetFileNames final : public StreamStep {
         const auto value = [&](const ColumnPtr& texts) { return texts ? context_.expand(text_in(texts, row)) : ""; };
         const FilePattern pattern{value(names), value(masks), value(excluded), settings_.with_subfolders};
         if (pattern.name.empty()) continue;
-        const std::vector<FileInfo> found = pattern.find(context_.session(), settings_.wanted);
+        const std::vector<FileInfo> found = pattern.find(context_.variables(), context_.session(), settings_.wanted);
         if (!listing_.write(found, *batch, row, streams, settings_.adds_result_files)) return;
       }
     }

@@ -52,7 +52,8 @@ class GetSubFolders final : public StreamStep {
       for (std::size_t row = 0; row < batch->rows; ++row) {
         const FilePattern pattern{context_.expand(text_in(names, row)), "(?s).*", "", true};
         if (pattern.name.empty()) continue;
-        if (!listing_.write(pattern.find(context_.session(), wanted), *batch, row, streams)) return;
+        if (!listing_.write(pattern.find(context_.variables(), context_.session(), wanted), *batch, row, streams))
+          return;
       }
     }
   }

@@ -83,7 +83,7 @@ class PropertyOutput final : public StreamStep {
   };
 
   File& find(std::string_view name) {
-    const FileName file{Location::parse(name)};
+    const FileName file{Location::parse(name, context_.variables())};
     const auto [found, is_new] = files_.try_emplace(file.url());
     if (is_new && settings_.appends && inspect(file, context_.session()).exists) {
       const std::string text =

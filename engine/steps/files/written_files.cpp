@@ -9,7 +9,7 @@ void WrittenFiles::begin(const std::string& name, const std::string& member) {
   flush();
   if (!files_.empty()) files_.back()->rest();
   if (!meta::Recoder::is_utf8(options_.encoding)) recoder_.emplace("UTF-8", options_.encoding);
-  const Location location = Location::parse(name);
+  const Location location = Location::parse(name, context_.variables());
   name_ = location.shown();
   OutputFile& file = *files_.emplace_back(std::make_unique<OutputFile>(location, options_.file));
   if (file.replaces()) claim_file(location.path, context_);

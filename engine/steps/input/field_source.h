@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/runtime/step_factory.h"
+#include "engine/runtime/step.h"
 
 /// Steps that add fields to each row or, with no hop in, make one row of them. Such a step's file has a class with a
 /// step's constructor and `void add_to(Batch&) const`.

@@ -85,7 +85,7 @@ class MetaInject final : public StreamStep {
       }
     }
     if (!settings_.file.empty()) {
-      OutputFile file(Location::parse(context_.expand(settings_.file)), {.create_folder = true});
+      OutputFile file(Location::parse(context_.expand(settings_.file), context_.variables()), {.create_folder = true});
       file.write(editor.bytes());
       file.commit();
     }
@@ -130,7 +130,7 @@ class MetaInject final : public StreamStep {
     Scope scope(filled, {context_.variables().all()}, context_.variables(), &context_.scope());
     Result result = run_transformation(context_.session(), {scope, context_.log(), context_.stop_token(), previous});
     if (result.errors > 0) throw UserError("the filled-in template {} failed", location.shown());
-    for (const std::string& file : result.files) context_.add_result_file(Location::parse(file));
+    for (const ResultFile& file : result.files) context_.add_result_file(file);
     // A run that makes no rows hands on those that it was given.
     const bool are_given = !result.rows.batches.empty() && !previous.rows.batches.empty() &&
                            result.rows.batches.front().columns == previous.rows.batches.front().columns;

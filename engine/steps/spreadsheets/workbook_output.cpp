@@ -130,7 +130,7 @@ OldWorkbook WorkbookOutput::open_existing(const Location& location) {
 OldWorkbook WorkbookOutput::open_template() { return open_workbook(context_.expand(settings_.template_file)); }
 
 OldWorkbook WorkbookOutput::open_workbook(std::string_view name) {
-  const FileName file = FileName::parse(name);
+  const FileName file = FileName::parse(name, context_.variables());
   being_read_ = file.shown();
   // A copy, since in a folder that cannot be written the file is overwritten in place.
   const auto bytes = std::make_shared<Spool>();
@@ -177,7 +177,8 @@ void WorkbookOutput::finish() {
 void WorkbookOutput::begin_file(bool has_rows) {
   const std::string part = settings_.split_every > 0 ? fmt::format("_{}", written_.size()) : "";
   if (settings_.file.name.empty()) throw UserError("no file name is given");
-  location_ = Location::parse(context_.expand(settings_.file.name) + stamp_ + part + settings_.file.ending(context_));
+  location_ = Location::parse(context_.expand(settings_.file.name) + stamp_ + part + settings_.file.ending(context_),
+                              context_.variables());
   format_ = format_for(location_);
   {
     const std::lock_guard lock(open_files_->mutex);

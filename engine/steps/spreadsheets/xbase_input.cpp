@@ -42,7 +42,8 @@ class XBaseInput final : public StreamStep {
   }
 
   void open() override {
-    with_table(FileName::parse(context_.expand(settings_.file)), [&](DbaseFile& table) { columns_ = table.columns(); });
+    with_table(FileName::parse(context_.expand(settings_.file), context_.variables()),
+               [&](DbaseFile& table) { columns_ = table.columns(); });
     feed_.open();
     Layout& output = context_.output();
     output = {};

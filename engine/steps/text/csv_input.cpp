@@ -107,7 +107,7 @@ class CsvInput final : public StreamStep {
   }
 
   void read_file(const std::string& name, Streams& streams) {
-    const FileName file = FileName::parse(name);
+    const FileName file = FileName::parse(name, context_.variables());
     DelimitedReader reader(std::make_unique<TextSource>(open_input(file, context_.session()), encoding_), file.shown(),
                            dialect_);
     if (settings_.adds_result_file) context_.add_result_file(file.location);

@@ -16,12 +16,6 @@ Text part_of(Text text, std::size_t begin, std::size_t width) {
   return text.substr(std::min(begin, text.size()), width);
 }
 
-bool is_ascii(Text text) {
-  unsigned char all = 0;
-  for (const unsigned char byte : text) all |= byte;
-  return all < 0x80;
-}
-
 /// Nothing if the text does not fit.
 std::optional<Text> recoded(Text text, meta::Recoder& recoder, Column& keeper) {
   std::string result;
@@ -38,7 +32,7 @@ Batch FixedColumns::cut_characters(const ColumnPtr& lines) const {
   std::vector<std::size_t> starts;
   for (std::size_t row = 0; row < lines->size(); ++row) {
     const Text line = lines->values<Text>()[row];
-    const bool is_plain = is_ascii(line);
+    const bool is_plain = meta::is_ascii(line);
     starts.clear();
     for (std::size_t at = 0; !is_plain && at < line.size(); ++at) {
       if ((line[at] & 0xC0) != 0x80) starts.push_back(at);

@@ -63,7 +63,7 @@ class FixedInput final : public StreamStep {
 
   void open() override {
     if (settings_.shares_file && context_.copy() > 0) return;
-    const FileName name = FileName::parse(context_.expand(settings_.file));
+    const FileName name = FileName::parse(context_.expand(settings_.file), context_.variables());
     source_ = open_input(name, context_.session());
     name_ = name.shown();
     if (settings_.adds_result_file) context_.add_result_file(name.location);

@@ -133,7 +133,7 @@ class Files {
   File& find(const std::string& name) {
     if (name.empty()) throw UserError("no file name is given");
     const std::string stem = context_.expand(name) + stamp_ + (splits() ? fmt::format("_{}", full_parts_.size()) : "");
-    const std::string key = Location::parse(stem + settings_.file.ending(context_)).url();
+    const std::string key = Location::parse(stem + settings_.file.ending(context_), context_.variables()).url();
     if (const auto found = files_.find(key); found != files_.end()) {
       found->second.was_there = true;
       if (room_in(found->second) > 0) return keep_open(found->second);
@@ -150,8 +150,8 @@ class Files {
   File create(const std::string& stem) {
     const Compression compression = settings_.zipped ? Compression::zip : settings_.compression;
     const std::string ending = settings_.file.ending(context_);
-    const Location plain = Location::parse(stem + ending);
-    Location location = compression == Compression::zip ? Location::parse(stem + ".zip") : plain;
+    const Location plain = Location::parse(stem + ending, context_.variables());
+    Location location = compression == Compression::zip ? Location::parse(stem + ".zip", context_.variables()) : plain;
     if (compression == Compression::gzip) location.path += ".gz";
 
     File file{std::make_unique<OutputFile>(

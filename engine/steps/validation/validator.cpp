@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "engine/runtime/step_factory.h"
+#include "engine/runtime/step.h"
 #include "engine/steps/validation/validation.h"
 
 namespace samovar::engine {

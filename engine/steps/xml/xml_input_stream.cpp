@@ -190,7 +190,7 @@ class XmlInputStream final : public StreamStep, xml::Listener {
   };
 
   void read_file(const std::string& name) {
-    const FileName file = FileName::parse(file_ = name);
+    const FileName file = FileName::parse(file_ = name, context_.variables());
     std::unique_ptr<ByteSource> bytes = open_input(file, context_.session());
     if (settings_.adds_result_files) context_.add_result_file(file.location);
     const bool decodes = !meta::Recoder::is_utf8(encoding_);

@@ -19,7 +19,9 @@ class Files {
  public:
   explicit Files(const Call& call) : context_(&call.context), must_exist_(call.file_must_exist) {}
 
-  std::unique_ptr<ByteSource> open(Text name) const { return open_input(FileName::parse(name), context_->session()); }
+  std::unique_ptr<ByteSource> open(Text name) const {
+    return open_input(FileName::parse(name, context_->variables()), context_->session());
+  }
 
   /// Null for a file that cannot be opened, unless the step is set to fail then.
   std::unique_ptr<ByteSource> open_if_there(Text name) const {
