@@ -27,7 +27,7 @@ auto Database::use(const Action& action) {
   if (stop_.stop_requested()) throw Stopped{};
   try {
     // Asked each time, since MySQL ends a transaction at any change of a table's definition.
-    if (uses_transactions_ && !driver_->in_transaction()) driver_->execute(plain_statement("BEGIN"), {});
+    if (uses_transactions_ && !driver_->in_transaction()) driver_->transact(TransactionStep::begin);
     return action();
   } catch (const SqlError&) {
     if (stop_.stop_requested()) throw Stopped{};
@@ -62,9 +62,13 @@ std::string Database::literal(std::string_view text) {
   return driver_->literal(text);
 }
 
+void Database::transact(TransactionStep step) {
+  use([&] { driver_->transact(step); });
+}
+
 void Database::commit() {
   const std::lock_guard turn(mutex_);
-  if (driver_->in_transaction()) execute(plain_statement("COMMIT"));
+  if (driver_->in_transaction()) transact(TransactionStep::commit);
 }
 
 SqlOutcome Database::execute(const Statement& statement, std::span<const SqlValue> values) {
@@ -129,17 +133,19 @@ std::optional<std::string> Database::attempt(const std::function<void()>& action
 
 std::optional<std::string> Database::attempt(const std::function<void()>& action, bool with_savepoint) {
   const std::lock_guard turn(mutex_);
-  if (with_savepoint) execute(plain_statement("SAVEPOINT samovar"));
+  if (with_savepoint) transact(TransactionStep::save);
   std::optional<std::string> refusal;
   try {
     action();
   } catch (const SqlError& error) {
     if (error.is_fatal) throw;
-    if (uses_transactions_ && !driver_->in_transaction()) throw SqlError(error.what(), true);
-    if (with_savepoint) execute(plain_statement("ROLLBACK TO SAVEPOINT samovar"));
+    // On Redshift, no savepoint can save a transaction in which a statement has failed.
+    const bool is_lost = !driver_->in_transaction() || sql().family() == SqlFamily::redshift;
+    if (uses_transactions_ && is_lost) throw SqlError(error.what(), true);
+    if (with_savepoint) transact(TransactionStep::undo);
     refusal = error.what();
   }
-  if (with_savepoint && driver_->in_transaction()) execute(plain_statement("RELEASE SAVEPOINT samovar"));
+  if (with_savepoint && driver_->in_transaction()) transact(TransactionStep::release);
   return refusal;
 }
 

@@ -56,6 +56,7 @@ class Database {
 
   template <typename Action>
   auto use(const Action& action);
+  void transact(TransactionStep step);
   std::optional<std::string> attempt(const std::function<void()>& action, bool with_savepoint);
   std::vector<Field> as_kettle_has_them(std::vector<Field> fields) const;
 

@@ -1,5 +1,7 @@
 #include "engine/database/driver.h"
 
+#include <array>
+
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -24,6 +26,12 @@ void DatabaseAddress::refuse_other_options(std::string_view harmless) const {
       throw UserError("the option '{}' is not supported", name);
     }
   }
+}
+
+void Driver::transact(TransactionStep step) {
+  constexpr std::array statements = {"BEGIN", "COMMIT", "SAVEPOINT samovar", "ROLLBACK TO SAVEPOINT samovar",
+                                     "RELEASE SAVEPOINT samovar"};
+  execute({std::vector<std::string>(1, statements.at(static_cast<std::size_t>(step)))}, {});
 }
 
 Field decimal_field(std::string name, int digits, int scale) {

@@ -33,6 +33,7 @@ struct DatabaseAddress {
   std::string user;
   std::string password;
   std::map<std::string, std::string> options;  ///< JDBC's. A driver takes out each that it knows.
+  std::string dialect;                         ///< For a module that serves several kinds of database.
 
   /// Empty if it is not set.
   std::string take(const std::string& option);
@@ -99,6 +100,9 @@ class BulkInsert {
   virtual void insert(std::span<const SqlValue> values) = 0;
 };
 
+/// `save`, `undo` and `release` are about one savepoint.
+enum class TransactionStep { begin, commit, save, undo, release };
+
 /// One connection, for one thread at a time. It commits each statement unless a transaction was begun, and closing it
 /// rolls back. Methods throw SqlError.
 class Driver {
@@ -114,6 +118,8 @@ class Driver {
   virtual std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types) = 0;
 
   virtual std::string literal(std::string_view text) = 0;
+  /// Unless it is overridden, by the standard's statements.
+  virtual void transact(TransactionStep step);
   virtual bool in_transaction() = 0;
   /// Makes the running statement fail. Any thread may call it.
   virtual void cancel() noexcept = 0;

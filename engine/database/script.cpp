@@ -40,7 +40,7 @@ std::size_t end_of_word(std::string_view sql, std::size_t at, bool takes_dollars
 /// Removes the first token from `sql`, which is not empty.
 Token take_token(std::string_view& sql, SqlFamily family) {
   const bool is_mysql = family == SqlFamily::mysql;
-  const bool is_postgresql = family == SqlFamily::postgresql;
+  const bool is_postgresql = family == SqlFamily::postgresql || family == SqlFamily::redshift;
   const char first = sql.front();
   std::size_t size = 1;
   bool is_blank = is_space(first);
@@ -52,6 +52,8 @@ Token take_token(std::string_view& sql, SqlFamily family) {
     is_blank = !is_mysql || !sql.starts_with("/*!");
   } else if (first == '\'' || first == '"' || (first == '`' && !is_postgresql)) {
     size = end_of_quotes(sql, 0, is_mysql && first != '`');
+  } else if (first == '[' && family == SqlFamily::sql_server) {
+    size = end_of("]", sql, 1);
   } else if (is_postgresql && (sql.starts_with("E'") || sql.starts_with("e'"))) {
     size = end_of_quotes(sql, 1, true);
   } else if (is_postgresql && first == '$') {

@@ -85,6 +85,24 @@ std::string SqlSpelling::table(std::string_view schema, std::string_view table_n
   return schema.empty() ? part(table_name) : fmt::format("{}.{}", part(schema), part(table_name));
 }
 
+std::string SqlSpelling::next_value(std::string_view sequence) const {
+  switch (family_) {
+    case SqlFamily::sqlite:
+    case SqlFamily::redshift: throw UserError("this kind of database has no sequences");
+    case SqlFamily::oracle: return fmt::format("{}.nextval", sequence);
+    case SqlFamily::postgresql: {
+      std::string call = "nextval(";
+      append_text(sequence, call);
+      return call += ')';
+    }
+    default: return fmt::format("NEXT VALUE FOR {}", sequence);
+  }
+}
+
+std::string SqlSpelling::select(std::string_view expressions) const {
+  return fmt::format("SELECT {}{}", expressions, family_ == SqlFamily::oracle ? " FROM dual" : "");
+}
+
 bool SqlSpelling::append_text(std::string_view text, std::string& out) const {
   using namespace std::string_view_literals;
   const bool is_mysql = family_ == SqlFamily::mysql;

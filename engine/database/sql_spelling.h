@@ -7,7 +7,9 @@
 
 namespace samovar::engine {
 
-enum class SqlFamily { postgresql, mysql, sqlite, oracle, sql_server };
+/// The SQL that a connection can be counted on to understand. Redshift lacks savepoints, sequences, arrays and
+/// `RETURNING`. `generic` is whatever else stands behind ODBC, and promises only the plainest standard SQL.
+enum class SqlFamily { postgresql, mysql, sqlite, oracle, sql_server, redshift, generic };
 
 /// Whether Kettle quotes this name, which is in capitals. Quoting makes letter case count, so the lists are its own.
 bool is_sql_keyword(std::string_view name, SqlFamily family);
@@ -24,6 +26,12 @@ class SqlSpelling {
   /// What the author has quoted is left as it is.
   std::string table(std::string_view schema, std::string_view table_name) const;
   const std::string& preferred_schema() const { return preferred_schema_; }
+
+  /// The expression that draws a value from a sequence, which is spelled as `table` spells it. Throws UserError if the
+  /// database has no sequences.
+  std::string next_value(std::string_view sequence) const;
+  /// The query that gives one row of these expressions.
+  std::string select(std::string_view expressions) const;
 
   /// False if the text holds a NUL and the database has no way to write one.
   bool append_text(std::string_view text, std::string& out) const;
