@@ -126,7 +126,7 @@ bool call(const CallSettings& settings, EntryContext& context, const RunCallee& 
   const std::shared_ptr<LogFile> file = open_log(settings.own_log, location);
   // The job reports a failure through this log, so the file gets that too.
   context.log = context.log.also_to(file);
-  context.add_result_file(location);
+  context.add_result_file(location, "LOG");
   run_all(settings, context, run, context.log.at_level(settings.own_log.level));
   file->require_complete();
   return context.result.errors == 0;

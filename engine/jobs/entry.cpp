@@ -1,10 +1,10 @@
 #include "engine/jobs/entry.h"
 
-#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 
 #include "engine/runtime/registry.h"
+#include "engine/value/conversion.h"
 
 namespace samovar::engine {
 
@@ -15,9 +15,26 @@ bool EntryContext::sleep(std::chrono::milliseconds time) const {
   return !stop.stop_requested();
 }
 
-void EntryContext::add_result_file(const Location& file) {
-  if (std::ranges::find(result.files, file.url(), &ResultFile::url) != result.files.end()) return;
-  result.files.push_back({.url = file.url(), .document = job.definition().name()});
+void EntryContext::add_result_file(const Location& file, std::string_view type) {
+  result.files.add({file.url(), std::string(type), job.definition().name(), std::string(name)});
+}
+
+std::vector<std::vector<std::string>> EntryContext::rows_as_text() const {
+  const auto options = ValueOptions::from_variables([&](std::string_view key) { return variables().get(key); });
+  std::vector<std::vector<std::string>> rows(result.rows.size());
+  for (std::size_t field = 0; field < result.rows.layout.size(); ++field) {
+    const Converter to_text = Converter::to_text(result.rows.layout[field], options);
+    auto row = rows.begin();
+    for (const Batch& batch : result.rows.batches) {
+      const ColumnPtr texts = to_text(batch.columns[field]);
+      for (const std::string_view text : texts->values<std::string_view>()) (row++)->emplace_back(text);
+    }
+  }
+  return rows;
+}
+
+void EntryContext::throw_if_stopped() const {
+  if (stop.stop_requested()) throw UserError("the job was stopped");
 }
 
 void register_entry(const EntryType& type) { Registry::instance().add(meta::Kind::job, type); }

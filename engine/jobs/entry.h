@@ -23,7 +23,14 @@ struct EntryContext {
   const Variables& variables() const { return job.variables(); }
   /// False if the job was stopped meanwhile.
   bool sleep(std::chrono::milliseconds time) const;
-  void add_result_file(const Location& file);
+  /// `type` is one of ResultFile's.
+  void add_result_file(const Location& file, std::string_view type = "GENERAL");
+  /// The file or folder that a setting names, after its variables and the path map.
+  Location locate(std::string_view setting) const { return Location::parse(expand(setting), variables()); }
+  /// The result rows, with each value as the text that its field's mask gives. A null is empty.
+  std::vector<std::vector<std::string>> rows_as_text() const;
+  /// Throws UserError if the job was stopped.
+  void throw_if_stopped() const;
 
   Session& session;
   Scope& job;
@@ -32,6 +39,9 @@ struct EntryContext {
   std::stop_source stop;
   /// As the entry before left it. What this one does not change goes on to the next.
   Result& result;
+  std::string_view name;
+  /// How many hops have led here from the START of the outermost job.
+  std::int64_t number = 0;
 };
 
 /// How the job treats an entry of a type.

@@ -5,7 +5,6 @@
 #include <list>
 #include <map>
 #include <mutex>
-#include <set>
 #include <system_error>
 
 #include "engine/jobs/job_plan.h"
@@ -13,13 +12,27 @@
 namespace samovar::engine {
 namespace {
 
-void add_files(std::vector<ResultFile>& files, const std::vector<ResultFile>& more) {
-  if (files == more) return;
-  std::set<std::string> known;
-  for (const ResultFile& file : files) known.insert(file.url);
-  std::ranges::copy_if(more, std::back_inserter(files),
-                       [&](const auto& file) { return known.insert(file.url).second; });
-}
+/// Keeps the end of what is logged. It lets the text grow to twice the size before it cuts, so that cuts are rare.
+class LogTail final : public LogSink {
+ public:
+  void write(LogLevel /*level*/, std::string_view lines) override {
+    const std::scoped_lock lock(mutex_);
+    append(text_, lines);
+  }
+
+  /// For when nothing is logging any more.
+  void add_to(std::string& text) const { append(text, text_); }
+
+ private:
+  static void append(std::string& text, std::string_view lines) {
+    constexpr std::size_t kept_bytes = std::size_t{256} << 10;
+    text += lines;
+    if (text.size() > 2 * kept_bytes) text.erase(0, text.find('\n', text.size() - kept_bytes) + 1);
+  }
+
+  std::mutex mutex_;
+  std::string text_;
+};
 
 bool are_same_rows(const ResultRows& left, const ResultRows& right) {
   return std::ranges::equal(left.batches, right.batches, {}, &Batch::columns, &Batch::columns);
@@ -33,13 +46,17 @@ bool have_same_types(const ResultRows& left, const ResultRows& right) {
 struct Visit {
   std::size_t entry = 0;
   Result result;
+  std::int64_t number = 0;
 };
 
 /// Branches that run side by side. A branch that forks again adds to the same group and need not wait, so that a loop
 /// through a fork piles up no threads.
 class BranchGroup {
  public:
-  BranchGroup(Result at_fork, const Log& log) : merged_(std::move(at_fork)), log_(log) { merged_.errors = 0; }
+  BranchGroup(Result at_fork, const Log& log) : merged_(std::move(at_fork)), log_(log) {
+    merged_.errors = merged_.files_retrieved = 0;
+    merged_.lines = {};
+  }
 
   /// `walk` returns where the branch ends, or nothing if it has only forked.
   void launch(std::size_t first_entry, std::function<std::optional<Result>()> walk) {
@@ -85,7 +102,10 @@ class BranchGroup {
   void add(std::size_t first_entry, Result end) {
     const std::scoped_lock lock(mutex_);
     merged_.errors += end.errors;
-    add_files(merged_.files, end.files);
+    merged_.lines += end.lines;
+    merged_.files_retrieved += end.files_retrieved;
+    merged_.log_text = std::move(end.log_text);
+    for (const ResultFile& file : end.files) merged_.files.add(file);
     if (!end.rows.batches.empty() && !are_same_rows(end.rows, merged_.rows))
       new_rows_[first_entry] = std::move(end.rows);
   }
@@ -104,12 +124,13 @@ class JobRun {
   JobRun(Session& session, const Call& call, const JobPlan& plan, const Log& log)
       : session_(session), call_(call), plan_(plan), log_(log) {}
 
-  Result run() {
+  Result run(Result previous) {
     const std::stop_callback pass_on(call_.stop, [this] { stop_.request_stop(); });
     const bool repeats = call_.scope.caller() == nullptr && plan_.entries.front().node->element->flag_at("repeat");
+    const std::int64_t number = call_.scope.caller() == nullptr ? 0 : previous.entry_number + 1;
     Result result;
     do {
-      result = walk({0, call_.previous}, nullptr).value_or(call_.previous);
+      result = walk({0, std::exchange(previous, {}), number}, nullptr).value_or(Result());
     } while (repeats && !stop_.stop_requested());
     // Whoever stopped it, a job that did not get to its end has failed.
     if (stop_.stop_requested()) result.errors = std::max<std::int64_t>(result.errors, 1);
@@ -128,33 +149,31 @@ class JobRun {
     std::vector<Visit> due;
     due.push_back(std::move(first));
     while (!due.empty() && !stop_.stop_requested()) {
-      auto [index, result] = std::move(due.back());
+      auto [index, result, number] = std::move(due.back());
       due.pop_back();
       const JobPlan::Entry& entry = plan_.entries[index];
-      execute(entry, result);
+      execute(entry, result, number++);
       const std::vector<std::size_t> next = successors(entry, result.success);
       if (next.empty() || stop_.stop_requested()) {
         end_branch(std::move(result));
       } else if (!entry.launches_in_parallel || next.size() == 1) {
-        std::for_each(next.rbegin(), next.rend() - 1, [&, &left = result](std::size_t to) {
-          due.push_back({to, left});
-        });
-        due.push_back({next.front(), std::move(result)});
+        std::for_each(next.rbegin(), next.rend() - 1, [&](std::size_t to) { due.push_back({to, result, number}); });
+        due.push_back({next.front(), std::move(result), number});
       } else if (group != nullptr && due.empty()) {
-        launch(next, result, *group);
+        launch(next, result, number, *group);
       } else {
         BranchGroup own(result, log_);
-        launch(next, result, own);
+        launch(next, result, number, own);
         end_branch(own.join());
       }
     }
     return outcome;
   }
 
-  void launch(const std::vector<std::size_t>& entries, const Result& result, BranchGroup& group) {
+  void launch(const std::vector<std::size_t>& entries, const Result& result, std::int64_t number, BranchGroup& group) {
     for (const std::size_t entry : entries) {
       log_.basic("Launched job entry [{}] in parallel.", plan_.entries[entry].node->name);
-      group.launch(entry, [this, entry, result, &group] { return walk({entry, result}, &group); });
+      group.launch(entry, [this, entry, result, number, &group] { return walk({entry, result, number}, &group); });
     }
   }
 
@@ -169,12 +188,14 @@ class JobRun {
     return next;
   }
 
-  void execute(const JobPlan::Entry& entry, Result& result) {
+  void execute(const JobPlan::Entry& entry, Result& result, std::int64_t number) {
     const std::string_view name = entry.node->name;
     const bool is_start = &entry == &plan_.entries.front();
     if (!is_start) log_.basic("Starting entry [{}]", name);
     if (!entry.traits.keeps_errors) result.errors = 0;
-    EntryContext context{session_, call_.scope, log_.about(std::string(name)), stop_, result};
+    const auto logged = std::make_shared<LogTail>();
+    EntryContext context{session_, call_.scope, log_.about(std::string(name)).also_to(logged), stop_, result,
+                         name,     number};
     try {
       result.success = entry.action(context);
     } catch (const std::exception& failure) {
@@ -183,6 +204,7 @@ class JobRun {
       result.success = false;
       ++result.errors;
     }
+    logged->add_to(result.log_text);
     if (!is_start) log_.basic("Finished job entry [{}] (result=[{}])", name, result.success);
   }
 
@@ -195,7 +217,7 @@ class JobRun {
 
 }  // namespace
 
-Result run_job(Session& session, const Call& call) {
+Result run_job(Session& session, Call call) {
   const Definition& job = call.scope.definition();
   const Log log = call.log.about(job.name());
   const JobPlan plan(job.document);
@@ -209,7 +231,7 @@ Result run_job(Session& session, const Call& call) {
   }
   const bool is_outermost = call.scope.caller() == nullptr;
   if (is_outermost) log.minimal("Start of job execution");
-  Result result = JobRun(session, call, plan, log).run();
+  Result result = JobRun(session, call, plan, log).run(std::move(call.previous));
   if (is_outermost) log.minimal("Job execution finished");
   result.started = true;
   result.stopped = call.stop.stop_requested();

@@ -9,7 +9,7 @@
 namespace samovar::engine {
 
 /// Runs to the end. Every failure is logged and counted in the result; none is thrown.
-Result run_job(Session& session, const Call& call);
+Result run_job(Session& session, Call call);
 
 /// What would stop a job before its first entry.
 std::vector<Problem> check_job(const meta::Document& document);

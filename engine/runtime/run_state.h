@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "engine/runtime/exchange.h"
@@ -57,7 +56,6 @@ struct RunState {
 
   std::mutex mutex;  ///< Guards the rest.
   Result result;
-  std::set<std::string> result_files;
   std::map<std::pair<const Scope*, std::string>, std::shared_ptr<void>> shared;
 };
 

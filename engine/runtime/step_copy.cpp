@@ -254,7 +254,7 @@ void StepContext::add_result_file(const Location& file) {
 
 void StepCopy::add_result_file(ResultFile file) {
   const std::lock_guard lock(run_.mutex);
-  if (run_.result_files.insert(file.url).second) run_.result.files.push_back(std::move(file));
+  run_.result.files.add(std::move(file));
 }
 
 void StepCopy::add_result_rows(const Layout& layout, const Batch& rows) {

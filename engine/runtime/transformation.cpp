@@ -9,6 +9,25 @@
 namespace samovar::engine {
 namespace {
 
+/// Each of the counts is that of the step which the logging settings name for it.
+ResultLines count_lines(const meta::Element& info, const std::vector<StepProgress>& steps) {
+  const auto count = [&](std::string_view id, std::string_view older_path, std::int64_t Counters::*counter) {
+    std::string_view subject = info.text_at(older_path);
+    for (const meta::Element* field : info.find_all("log/trans-log-table/field")) {
+      if (field->text_at("id") == id) subject = field->text_at("subject");
+    }
+    std::int64_t lines = 0;
+    for (const StepProgress& step : steps) lines += step.step == subject ? step.counters.*counter : 0;
+    return lines;
+  };
+  return {.input = count("LINES_INPUT", "log/input", &Counters::input),
+          .output = count("LINES_OUTPUT", "log/output", &Counters::output),
+          .read = count("LINES_READ", "log/read", &Counters::read),
+          .written = count("LINES_WRITTEN", "log/write", &Counters::written),
+          .updated = count("LINES_UPDATED", "log/update", &Counters::updated),
+          .rejected = count("LINES_REJECTED", "log/rejected", &Counters::rejected)};
+}
+
 class Run {
  public:
   Run(Session& session, const Call& call, bool only_checking) : state_(session, call, only_checking) {}
@@ -26,7 +45,6 @@ class Run {
     if (!plan().problems.empty()) return {.success = false, .errors = 1, .started = false};
 
     log.basic("Dispatching started for transformation [{}]", definition.name());
-    for (const ResultFile& file : state_.call.previous.files) state_.result_files.insert(file.url);
     const std::stop_callback on_stop(state_.call.stop, [&] { state_.give_up(); });
     try {
       prepare_steps();
@@ -41,6 +59,7 @@ class Run {
     Result result = std::move(state_.result);
     result.steps = progress();
     for (const StepProgress& step : result.steps) result.errors += step.counters.errors;
+    result.lines = count_lines(definition.document.info(), result.steps);
     result.stopped = state_.given_up && result.errors == 0;
     result.success = !state_.given_up;
     return result;
@@ -137,7 +156,7 @@ class Run {
 
 }  // namespace
 
-Result run_transformation(Session& session, const Call& call) {
+Result run_transformation(Session& session, Call call) {
   const Log log = call.log.about(call.scope.definition().name());
   Result result{.success = false, .errors = 1, .started = false};
   try {
@@ -145,8 +164,9 @@ Result run_transformation(Session& session, const Call& call) {
   } catch (const std::exception& error) {
     log.error("{}", error.what());
   }
-  if (result.rows.batches.empty()) result.rows = call.previous.rows;
-  result.files.insert(result.files.begin(), call.previous.files.begin(), call.previous.files.end());
+  if (result.rows.batches.empty()) result.rows = std::move(call.previous.rows);
+  for (const ResultFile& file : result.files) call.previous.files.add(file);
+  result.files = std::move(call.previous.files);
   return result;
 }
 

@@ -9,7 +9,7 @@ namespace samovar::engine {
 
 /// Runs to the end. Every failure is logged and counted in the result; none is thrown. The result holds the previous
 /// files with the new ones, and the previous rows unless the run made any.
-Result run_transformation(Session& session, const Call& call);
+Result run_transformation(Session& session, Call call);
 
 /// What can be found without opening any data file or connection. What depends on an unset variable is not judged.
 std::vector<Problem> check_transformation(Session& session, Scope& scope);
