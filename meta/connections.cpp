@@ -35,6 +35,7 @@ void add_table_uses(std::vector<const Element*>& uses, const Element& parent) {
     if (element.name == "step" || element.name == "entries") continue;
     const Element* connection = element.find("connection");
     if (connection != nullptr && !element.text_at("table").empty()) uses.push_back(connection);
+    if (element.name == "logconnection" && !parent.text_at("logtable").empty()) uses.push_back(&element);
     add_table_uses(uses, element);
   }
 }

@@ -87,6 +87,8 @@ std::size_t Form::choose(const About& about, std::span<const std::string_view> c
 
 std::vector<const Element*> find_by_role(std::span<const Setting> settings, const Element& node, Role role) {
   std::vector<const Element*> found;
+  // Spoon saves a connection's name in Add sequence even if it uses a counter.
+  if (role == Role::connection && !node.flag_at("use_database", true)) return found;
   for (const Setting& setting : settings) {
     if (setting.shape == Setting::Shape::list) {
       for (const Element* item : node.find_all(setting.about.path)) {

@@ -100,6 +100,11 @@ SqlCounts Database::run_script(std::string_view script, bool is_one_statement, s
   return counts;
 }
 
+std::vector<std::optional<std::string>> Database::call(const Statement& statement,
+                                                       std::span<const SqlArgument> arguments) {
+  return use([&] { return driver_->call(statement, arguments); });
+}
+
 bool Database::has_table(const std::string& table) {
   return !attempt([&] { execute(plain_statement(fmt::format("SELECT 1 FROM {} WHERE 1 = 0", table))); });
 }
@@ -128,7 +133,8 @@ bool Database::try_bulk(BulkInsert& bulk, std::span<const SqlValue> values) {
 
 std::optional<std::string> Database::attempt(const std::function<void()>& action) {
   // The others undo a failed statement and go on.
-  return attempt(action, uses_transactions_ && sql().family() == SqlFamily::postgresql);
+  const bool may_be_postgresql = sql().family() == SqlFamily::postgresql || sql().family() == SqlFamily::generic;
+  return attempt(action, uses_transactions_ && may_be_postgresql);
 }
 
 std::optional<std::string> Database::attempt(const std::function<void()>& action, bool with_savepoint) {

@@ -40,6 +40,7 @@ class Database {
   SqlOutcome execute(const Statement& statement, std::span<const SqlValue> values = {});
   /// A statement with as many `?` as there are values gets them all; the others take theirs in turn.
   SqlCounts run_script(std::string_view script, bool is_one_statement, std::span<const SqlValue> values = {});
+  std::vector<std::optional<std::string>> call(const Statement& statement, std::span<const SqlArgument> arguments);
   /// A view counts.
   bool has_table(const std::string& table);
   std::vector<Field> describe(const Statement& statement, std::span<const Type> types);

@@ -14,6 +14,7 @@ bool shares_connections(const Scope& scope) { return scope.definition().document
 void DatabaseStep::open() {
   const Scope& scope = context_.scope();
   Connection connection = find_connection(connection_, scope, context_.session().repository());
+  connecting(connection);
   is_transactional_ = shares_connections(scope);
   if (is_transactional_ && scope.caller() != nullptr && shares_connections(*scope.caller())) {
     throw UserError(

@@ -16,6 +16,8 @@ class DatabaseStep : public StreamStep {
  protected:
   DatabaseStep(std::string connection, StepContext& context) : connection_(std::move(connection)), context_(context) {}
 
+  /// The last chance to change where the connection leads.
+  virtual void connecting(Connection& /*connection*/) {}
   /// The rest of `open`.
   virtual void connected() {}
 

@@ -28,6 +28,11 @@ void DatabaseAddress::refuse_other_options(std::string_view harmless) const {
   }
 }
 
+std::vector<std::optional<std::string>> Driver::call(const Statement& /*statement*/,
+                                                     std::span<const SqlArgument> /*arguments*/) {
+  throw UserError("this kind of database has no stored procedures");
+}
+
 void Driver::transact(TransactionStep step) {
   constexpr std::array statements = {"BEGIN", "COMMIT", "SAVEPOINT samovar", "ROLLBACK TO SAVEPOINT samovar",
                                      "RELEASE SAVEPOINT samovar"};

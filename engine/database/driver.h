@@ -74,6 +74,13 @@ struct SqlOutcome {
   std::optional<std::int64_t> key;  ///< That an insert generated.
 };
 
+/// An argument of a stored procedure.
+struct SqlArgument {
+  SqlValue value;
+  bool goes_in = true;
+  bool comes_out = false;
+};
+
 /// The rows of a query as they arrive. While it lives, its connection can do nothing else.
 class Cursor {
  public:
@@ -116,6 +123,9 @@ class Driver {
   virtual std::vector<Field> describe(const Statement& statement, std::span<const Type> types) = 0;
   /// Null unless it is sure to leave what one insert for each row would.
   virtual std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types) = 0;
+  /// Runs ODBC's `{call …}`, and gives the arguments that come out. Other drivers do that in their own SQL.
+  virtual std::vector<std::optional<std::string>> call(const Statement& statement,
+                                                       std::span<const SqlArgument> arguments);
 
   virtual std::string literal(std::string_view text) = 0;
   /// Unless it is overridden, by the standard's statements.

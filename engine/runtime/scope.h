@@ -10,6 +10,8 @@
 
 namespace samovar::engine {
 
+class LoggedRun;
+
 /// What a run is given by whoever starts it.
 struct Inputs {
   /// One that is empty or absent takes its default. One that the document does not declare is ignored.
@@ -32,6 +34,9 @@ class Scope {
   Variables& variables() { return variables_; }
   const Variables& variables() const { return variables_; }
   Scope* caller() const { return caller_; }
+  /// Its batch id and date range, while it runs. Set before any step or entry is made; null when only checking.
+  const LoggedRun* logged_run() const { return logged_run_; }
+  void set_logged_run(const LoggedRun* run) { logged_run_ = run; }
 
   /// Sets the variable, or with no value removes it, here and in each caller within reach. Throws UserError, and
   /// changes nothing, if the chain is too short.
@@ -42,6 +47,7 @@ class Scope {
   Inputs inputs_;
   Variables variables_;
   Scope* caller_;
+  const LoggedRun* logged_run_ = nullptr;
 };
 
 }  // namespace samovar::engine

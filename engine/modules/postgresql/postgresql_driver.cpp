@@ -255,7 +255,8 @@ std::string take_tls_mode(DatabaseAddress& address) {
 class PostgresqlDriver final : public Driver {
  public:
   explicit PostgresqlDriver(DatabaseAddress& address)
-      : text_type_(address.take("stringtype") == "unspecified" ? oid::unknown : oid::varchar) {
+      : is_redshift_(address.dialect == "redshift"),
+        text_type_(address.take("stringtype") == "unspecified" ? oid::unknown : oid::varchar) {
     const std::string schema = address.take("currentSchema");
     const std::string login_timeout = address.take("loginTimeout");
     const std::string timeout = address.take("connectTimeout");
@@ -291,7 +292,7 @@ class PostgresqlDriver final : public Driver {
     canceller_.reset(PQgetCancel(raw()));
     PQsetNoticeProcessor(
         raw(), [](void*, const char*) {}, nullptr);
-    std::string setup = "SET DateStyle = ISO; SET extra_float_digits = 3";
+    std::string setup = fmt::format("SET DateStyle = ISO; SET extra_float_digits = {}", is_redshift_ ? 2 : 3);
     if (const std::string zone = zone_of_process(); !zone.empty()) setup += "; SET TIME ZONE " + literal(zone);
     if (!schema.empty()) setup += fmt::format("; SELECT set_config('search_path', {}, false)", literal(schema));
     checked(raw(), PQexec(raw(), setup.c_str()));
@@ -330,6 +331,7 @@ class PostgresqlDriver final : public Driver {
   }
 
   std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types) override {
+    if (is_redshift_) return nullptr;
     const std::array<const char*, 2> values = {target.table.c_str(), target.goes_on_after_errors ? "t" : "f"};
     const Reply plain =
         checked(raw(), PQexecParams(raw(), plain_table_query, 2, nullptr, values.data(), nullptr, nullptr, 0));
@@ -398,6 +400,7 @@ class PostgresqlDriver final : public Driver {
     }
   }
 
+  bool is_redshift_;  ///< Which has no COPY FROM STDIN.
   Oid text_type_;
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
   std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> canceller_{nullptr, PQfreeCancel};
