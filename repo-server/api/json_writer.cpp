@@ -1,9 +1,9 @@
 #include "repo-server/api/json_writer.h"
 
-#include <array>
+#include <algorithm>
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include "meta/text.h"
 
@@ -28,8 +28,9 @@ Json& Json::flag(std::string_view name, bool value) {
 Json& Json::time(std::string_view name, std::int64_t seconds) {
   std::tm parts{};
   gmtime_r(&seconds, &parts);
-  std::array<char, 32> stamp{};
-  return text(name, {stamp.data(), std::strftime(stamp.data(), stamp.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)});
+  fmt::format_to(std::back_inserter(begin_member(name)), FMT_COMPILE(R"("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z")"),
+                 parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
+  return *this;
 }
 
 Json& Json::object(std::string_view name, const Json& value) {
@@ -44,6 +45,12 @@ std::string& Json::begin_member(std::string_view name) {
 
 void Json::append(std::string_view text) {
   open_ += '"';
+  const auto is_plain = [](unsigned char letter) {
+    return letter >= ' ' && letter < 0x80 && letter != '"' && letter != '\\';
+  };
+  const std::size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+  open_.append(text, 0, plain);
+  text.remove_prefix(plain);
   while (!text.empty()) {
     const std::size_t valid = meta::find_invalid_utf8(text).value_or(text.size());
     for (const char letter : text.substr(0, valid)) {

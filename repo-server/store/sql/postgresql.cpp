@@ -47,14 +47,21 @@ std::optional<std::string> as_text(const Value& value) {
 }
 
 Rows rows_of(const pqxx::result& result) {
+  std::vector<bool> holds_bytes(result.columns());
+  for (pqxx::row::size_type column = 0; column < holds_bytes.size(); ++column) {
+    holds_bytes[column] = result.column_type(column) == bytea_type;
+  }
   Rows rows;
+  rows.reserve(result.size());
   for (const pqxx::row& fields : result) {
     Row& row = rows.emplace_back();
-    row.cells.reserve(fields.size());
-    for (const pqxx::field& field : fields) {
-      std::optional<std::string>& cell = row.cells.emplace_back();
+    row.cells.resize(holds_bytes.size());
+
+    for (pqxx::row::size_type column = 0; column < holds_bytes.size(); ++column) {
+      const pqxx::field field = fields[column];
       if (field.is_null()) continue;
-      cell = field.type() == bytea_type ? pqxx::binarystring(field).str() : std::string(field.c_str(), field.size());
+      row.cells[column] =
+          holds_bytes[column] ? pqxx::binarystring(field).str() : std::string(field.c_str(), field.size());
     }
   }
   return rows;
