@@ -36,6 +36,9 @@ std::size_t usable_memory() {
   return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(machine, container) : machine;
 }
 
+/// The rest is for the program itself, and for batches under way.
+std::size_t room_for_rows(std::size_t bytes) { return bytes - std::min(std::size_t{48} << 20, bytes / 4 * 3); }
+
 }  // namespace
 
 Tuning Tuning::from_environment() {
@@ -47,7 +50,7 @@ Tuning Tuning::from_environment() {
 Session::Session(const Tuning& tuning, const meta::Catalog* repository)
     : tuning_(tuning),
       repository_(repository),
-      memory_(std::make_unique<MemoryBudget>(tuning.memory_bytes)),
+      memory_(std::make_unique<MemoryBudget>(room_for_rows(tuning.memory_bytes))),
       // Whoever hands out work takes part in it, which accounts for the last core.
       workers_(std::make_unique<WorkerPool>(tuning.cores - 1)) {}
 

@@ -1,6 +1,7 @@
 """The steps that hold rows or look across batches, on seeded random rows, against the same done in Python."""
 import itertools
 import random
+import statistics
 import unittest
 
 from flows import step, write
@@ -34,6 +35,21 @@ class Spilling(RowSteps):
         self.check(TYPES, rows, [unique], firsts)
         self.draw([self.given(TYPES, rows), unique, write()], step_error_handling=error_hop("unique", "out"))
         self.assert_gives(repeats)
+
+    def test_groups_with_more_values_than_memory_holds(self):
+        rng = random.Random(9)
+        rows = by_key((rng.choice([0, 0, 0, 1, 2, 2]), rng.randrange(20_000) * 2) for _ in range(30_000))
+        results = fields(*({"aggregate": how, "subject": "value", "type": how, "valuefield": "+"}
+                           for how in ("MEDIAN", "COUNT_DISTINCT", "CONCAT_STRING")))
+        groups = [[value for _, value in with_key(rows, key)] for key in range(3)]
+        expected = [(key, int(statistics.median(values)), len(set(values)), "+".join(map(str, values)))
+                    for key, values in enumerate(groups)]
+        plain = [{"name": name, "type": kind, "format": "0"} for name, kind in
+                 [("key", "Integer"), ("MEDIAN", "Number"), ("COUNT_DISTINCT", "Integer"), ("CONCAT_STRING", "String")]]
+        for kind, given in [("GroupBy", rows), ("MemoryGroupBy", sorted(rows, key=lambda row: row[0] == 1))]:
+            group = step("group", kind, group=names("key"), fields=results)
+            self.draw([self.given({"key": "Integer", "value": "Integer"}, given), group, write(fields={"field": plain})])
+            self.assert_gives(expected, sorted)
 
     def test_blocked_rows_keep_their_order(self):
         rows = random_rows(2, 20_000, 10**9, 100)

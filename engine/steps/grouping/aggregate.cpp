@@ -5,12 +5,13 @@
 #include <functional>
 #include <set>
 
-#include "engine/value/ordering.h"
+#include "engine/steps/grouping/spilled_values.h"
 #include "meta/error.h"
 #include "meta/text.h"
 
 // Each kind of aggregate is a rule: a `State` for one group, `add(state, value, is_null)`, which returns the bytes that
-// it allocated, and `push(state, column)` for the result.
+// it allocated, and `push(state, column)` for the result. One that collects values also has `spill(state, group,
+// spilled)`, which gives them up, and `push(group, state, spilled, column)`, for when all have been.
 namespace samovar::engine {
 namespace {
 
@@ -57,21 +58,44 @@ struct Sum {
 /// Interpolates at position p (n + 1) / 100, counting from 1, as Kettle does.
 struct Percentile {
   using Value = double;
-  using State = std::vector<double>;
+  struct State {
+    std::vector<double> values;
+    std::size_t spilled = 0;
+  };
+  static constexpr auto spill_order = SpilledValues::Order::sorted;
 
-  static std::size_t add(State& values, double value, bool is_null) {
-    if (!is_null && !std::isnan(value)) values.push_back(value);
+  static std::size_t add(State& state, double value, bool is_null) {
+    if (!is_null && !std::isnan(value)) state.values.push_back(value);
     return sizeof value;
   }
 
-  void push(State& values, Column& column) const {
-    if (values.empty()) return column.push_null();
-    const auto count = static_cast<double>(values.size());
+  /// How many values lie below the result's lower neighbour, and how far the result is towards the next.
+  std::pair<std::ptrdiff_t, double> place_among(std::size_t values) const {
+    const auto count = static_cast<double>(values);
     const double position = std::clamp(percent * (count + 1) / 100, 1.0, count);
-    const auto lower = values.begin() + (static_cast<std::ptrdiff_t>(position) - 1);
+    return {static_cast<std::ptrdiff_t>(position) - 1, position - std::floor(position)};
+  }
+
+  void push(State& state, Column& column) const {
+    std::vector<double>& values = state.values;
+    if (values.empty()) return column.push_null();
+    const auto [below, fraction] = place_among(values.size());
+    const auto lower = values.begin() + below;
     std::ranges::nth_element(values, lower);
-    const double fraction = position - std::floor(position);
     column.push(fraction == 0 ? *lower : *lower + fraction * (*std::min_element(lower + 1, values.end()) - *lower));
+  }
+
+  static void spill(State& state, std::size_t group, SpilledValues& spilled) {
+    state.spilled += state.values.size();
+    for (const double value : std::exchange(state.values, {})) spilled.add(group, value);
+  }
+
+  void push(std::size_t group, const State& state, SpilledValues& spilled, Column& column) const {
+    if (state.spilled == 0) return column.push_null();
+    const auto [below, fraction] = place_among(state.spilled);
+    for (std::ptrdiff_t skipped = 0; skipped < below; ++skipped) spilled.next<double>(group);
+    const double lower = *spilled.next<double>(group);
+    column.push(fraction == 0 ? lower : lower + fraction * (*spilled.next<double>(group) - lower));
   }
 
   double percent;
@@ -115,6 +139,7 @@ struct Count {
 struct CountDistinct {
   using Value = Text;
   using State = std::set<std::string, std::less<>>;
+  static constexpr auto spill_order = SpilledValues::Order::distinct;
 
   static std::size_t add(State& keys, Text key, bool is_null) {
     constexpr std::size_t node_bytes = 80;
@@ -123,19 +148,46 @@ struct CountDistinct {
     return node_bytes + key.size();
   }
   static void push(const State& keys, Column& column) { column.push(std::ssize(keys)); }
+
+  static void spill(State& keys, std::size_t group, SpilledValues& spilled) {
+    for (const std::string& key : std::exchange(keys, {})) spilled.add(group, key);
+  }
+
+  static void push(std::size_t group, const State& /*keys*/, SpilledValues& spilled, Column& column) {
+    std::int64_t count = 0;
+    while (spilled.next<Text>(group)) ++count;
+    column.push(count);
+  }
 };
 
 struct Join {
   using Value = Text;
-  using State = std::string;
+  struct State {
+    std::string joined;
+    bool has_text = false;
+  };
+  static constexpr auto spill_order = SpilledValues::Order::as_added;
 
-  std::size_t add(State& joined, Text text, bool is_null) const {
+  std::size_t add(State& state, Text text, bool is_null) const {
     if (is_null) return 0;
-    if (!joined.empty()) joined += separator;
-    joined += text;
+    if (state.has_text) state.joined += separator;
+    state.joined += text;
+    state.has_text |= !text.empty();
     return separator.size() + text.size();
   }
-  static void push(const State& joined, Column& column) { column.push(column.keep(joined)); }
+  static void push(const State& state, Column& column) { column.push(column.keep(state.joined)); }
+
+  static void spill(State& state, std::size_t group, SpilledValues& spilled) {
+    std::string piece;
+    piece.swap(state.joined);
+    if (!piece.empty()) spilled.add(group, piece);
+  }
+
+  static void push(std::size_t group, const State& /*state*/, SpilledValues& spilled, Column& column) {
+    State whole;
+    while (const auto piece = spilled.next<Text>(group)) whole.joined += *piece;
+    push(whole, column);
+  }
 
   std::string separator;
 };
@@ -191,7 +243,7 @@ struct Pick {
 using Preparation = std::function<ColumnPtr(const ColumnPtr&)>;
 
 template <typename Rule>
-class Fold final : public Aggregate {
+class Fold : public Aggregate {
  public:
   Fold(Rule rule, Type type, ValueOptions options, Preparation prepare)
       : rule_(std::move(rule)), type_(type), options_(std::move(options)), prepare_(std::move(prepare)) {}
@@ -223,13 +275,72 @@ class Fold final : public Aggregate {
   void forget(std::size_t groups) override { states_.erase(states_.begin(), states_.begin() + groups); }
   std::size_t bytes() const override { return allocated_ + states_.capacity() * sizeof(typename Rule::State); }
 
- private:
+ protected:
   Rule rule_;
+  std::vector<typename Rule::State> states_;
+  std::size_t allocated_ = 0;
+
+ private:
   Type type_;
   ValueOptions options_;
   Preparation prepare_;
-  std::vector<typename Rule::State> states_;
-  std::size_t allocated_ = 0;
+};
+
+/// For a rule that collects values, of which one group may have more than memory holds.
+template <typename Rule>
+class SpillingFold final : public Fold<Rule> {
+ public:
+  SpillingFold(Fold<Rule> fold, Session& session)
+      : Fold<Rule>(std::move(fold)), session_(session), memory_(session.memory()) {}
+
+  void add(const ColumnPtr& values, std::span<const std::uint32_t> groups, Column* running) override {
+    // Lists double as they grow. When others have spent the budget, spilling each small batch would free nothing.
+    if (!memory_.resize(2 * held_) && held_ > session_.memory().limit() / 16) {
+      if (!spilled_) spilled_.emplace(session_, spilled_type, Rule::spill_order);
+      spilled_groups_ = filled_groups_;
+      spill();
+    }
+    Fold<Rule>::add(values, groups, running);
+    held_ += std::exchange(this->allocated_, 0);
+    filled_groups_ = this->states_.size();
+  }
+
+  Column results(std::size_t begin, std::size_t end) override {
+    if (!spilled_) return Fold<Rule>::results(begin, end);
+    if (begin == 0 && end > 0) spill();
+    Column column(this->type());
+    for (std::size_t group = begin; group < end; ++group) {
+      if (group < spilled_groups_) {
+        this->rule_.push(group, this->states_[group], *spilled_, column);
+      } else {
+        this->rule_.push(this->states_[group], column);
+      }
+    }
+    return column;
+  }
+
+  void forget(std::size_t groups) override {
+    if (groups == 0) return;
+    Fold<Rule>::forget(groups);
+    filled_groups_ = this->states_.size();
+    spilled_.reset();
+    held_ = 0;
+  }
+
+ private:
+  static constexpr Type spilled_type = std::is_same_v<typename Rule::Value, double> ? Type::number : Type::binary;
+
+  void spill() {
+    memory_.resize(held_ = 0);
+    for (std::size_t group = 0; group < spilled_groups_; ++group) Rule::spill(this->states_[group], group, *spilled_);
+  }
+
+  Session& session_;
+  MemoryBudget::Share memory_;
+  std::size_t held_ = 0;
+  std::size_t filled_groups_ = 0;
+  std::size_t spilled_groups_ = 0;
+  std::optional<SpilledValues> spilled_;
 };
 
 class Maker {
@@ -262,7 +373,11 @@ class Maker {
  private:
   template <typename Rule>
   std::unique_ptr<Aggregate> fold(Rule rule, Type type, Preparation prepare = nullptr) const {
-    return std::make_unique<Fold<Rule>>(std::move(rule), type, definition_.options, std::move(prepare));
+    Fold<Rule> plain(std::move(rule), type, definition_.options, std::move(prepare));
+    if constexpr (requires { Rule::spill_order; }) {
+      if (definition_.session) return std::make_unique<SpillingFold<Rule>>(std::move(plain), *definition_.session);
+    }
+    return std::make_unique<Fold<Rule>>(std::move(plain));
   }
 
   template <typename Number>

@@ -10,6 +10,8 @@
 
 namespace samovar::engine {
 
+class Session;
+
 enum class Aggregation {
   sum,
   average,
@@ -72,6 +74,9 @@ class Aggregate {
     ValueOptions options;
     bool sums_are_numbers = false;
     bool null_is_least = false;
+    /// If set, collected values spill past its memory budget. Results must then be asked for once each, in order, and
+    /// no values added until all groups from before the last `add` have given theirs.
+    Session* session = nullptr;
   };
   /// Throws UserError for a percentile that is out of range.
   static std::unique_ptr<Aggregate> make(const Definition& definition);
@@ -86,7 +91,7 @@ class Aggregate {
   virtual Column results(std::size_t begin, std::size_t end) = 0;
   /// Drops the first groups. The rest are numbered from 0 again.
   virtual void forget(std::size_t groups) = 0;
-  /// Roughly the memory that it has taken since it was made.
+  /// Roughly the memory that it has taken since it was made, apart from what it counts in the budget itself.
   virtual std::size_t bytes() const = 0;
 };
 

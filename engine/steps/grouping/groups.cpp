@@ -56,7 +56,8 @@ Groups::Groups(const GroupSettings& settings, Style style, const StepContext& co
     item.subject = result.how == Aggregation::count_rows ? input.find(result.subject) : input.require(result.subject);
     const Field subject = item.subject ? input[*item.subject] : Field{};
     item.aggregate = Aggregate::make({result.how, subject, context.expand(result.argument), context.value_options(),
-                                      sums_are_numbers, variables.is_on("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED")});
+                                      sums_are_numbers, variables.is_on("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"),
+                                      &context.session()});
     const Type type = item.aggregate->type();
     item.null_is_zero = is_numeric(type) && variables.is_on("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO");
     const std::size_t field =
