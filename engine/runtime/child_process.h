@@ -19,6 +19,7 @@ struct ChildCommand {
   /// Set on top of this process's environment. What an environment cannot hold, such as a name with `=`, is left out.
   std::map<std::string, std::string, std::less<>> environment;
   std::string folder;  ///< Empty for the working folder.
+  std::string input_file = "/dev/null";
 };
 
 enum class ChildStream { output, error };
@@ -28,7 +29,7 @@ class CannotRun : public UserError {
   using UserError::UserError;
 };
 
-/// Runs the program in a session of its own, with no input, until it has ended and its output is closed. `on_output` is
+/// Runs the program in a session of its own, until it has ended and its output is closed. `on_output` is
 /// called on this thread, with pieces that may end anywhere. Returns the exit status, which for a signal is 128 plus
 /// its number, or nothing if stopped. On a stop, all that the program started gets SIGTERM and, within two seconds,
 /// SIGKILL. Throws CannotRun if it does not start; if `on_output` throws, it is killed.

@@ -147,5 +147,26 @@ class Writing(Flows):
         self.assertEqual([row[0] for row in self.rows("part/7")], ["id", "7", "1507", "3007", "4507"])
 
 
+class Commands(Flows):
+    def given(self, content, command):
+        self.write({"in.csv": content})
+        self.draw([read("in", FIELDS), write(file={"name": command, "is_command": "Y"}, header="Y")])
+
+    def test_the_command_reads_the_lines(self):
+        self.given("1,a,b\n", "dd  of=fed;.csv status=none")
+        self.run_flow(TMPDIR=str(self.folder))
+        self.assertEqual(self.rows("fed;"), [["id", "name", "note"], ["1", "a", "b"]])
+        self.assertEqual(list(self.folder.glob("*samovar*")), [])
+
+    def test_a_command_that_fails_fails_the_run(self):
+        self.given("1,a,b\n", "grep nothing")
+        self.assert_fails("the command grep ended with status 1")
+
+    def test_a_run_that_fails_starts_no_command(self):
+        self.given("1,a,b\nx,c,d\n", "touch started")
+        self.assert_fails("'x'")
+        self.assertFalse((self.folder / "started").exists())
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -6,6 +6,7 @@
 #include "engine/runtime/step.h"
 #include "engine/steps/file_claim.h"
 #include "engine/steps/output_name.h"
+#include "engine/steps/text/fed_command.h"
 #include "engine/steps/text/line_format.h"
 #include "engine/steps/text/output_field.h"
 #include "engine/value/characters.h"
@@ -35,6 +36,7 @@ struct Settings {
   std::string ending_line;
   bool pads = false;
   bool fast_dump = false;
+  bool is_command = false;
   bool to_output = false;
   std::vector<OutputField> fields;
 
@@ -63,10 +65,13 @@ struct Settings {
     form.flag(pads, {"file/pad", "Pad fields"});
     form.flag(fast_dump, {"file/fast_dump", "Ignore masks and lengths"});
     form.list(fields, {"fields/field", "Fields"});
-    form.unsupported({"file/is_command", "Run the file name as a command"});
+    form.flag(is_command, {"file/is_command", "Run the file name as a command, and give it the lines"});
     form.flag(to_output, {"file/servlet_output", "Write to standard output instead"});
-    if (!to_output) return;
-    file = {.name = "/dev/stdout"};
+    if (!to_output && !is_command) return;
+    is_command = !to_output;
+    if (is_command)
+      form.differs("file/is_command", "the command is run, as before Kettle 8.1, which writes a file of that name");
+    file = {.name = is_command ? file.name : "/dev/stdout"};
     name_from_field = creates_folder = appends = adds_result_file = zipped = false;
     split_every = 0;
     compression = Compression::none;
@@ -109,6 +114,7 @@ class Files {
     }
     for (const auto& part : full_parts_) part->commit();
     for (auto& [name, file] : files_) file.output->commit();
+    if (command_) command_->run(context_);
   }
 
  private:
@@ -132,7 +138,8 @@ class Files {
 
   File& find(const std::string& name) {
     if (name.empty()) throw UserError("no file name is given");
-    const std::string stem = context_.expand(name) + stamp_ + (splits() ? fmt::format("_{}", full_parts_.size()) : "");
+    std::string stem = context_.expand(name) + stamp_ + (splits() ? fmt::format("_{}", full_parts_.size()) : "");
+    if (settings_.is_command) stem = (command_ ? *command_ : command_.emplace(stem)).input_file();
     const std::string key = Location::parse(stem + settings_.file.ending(context_), context_.variables()).url();
     if (const auto found = files_.find(key); found != files_.end()) {
       found->second.was_there = true;
@@ -198,6 +205,7 @@ class Files {
   std::string encoding_;
   std::string stamp_;
   const Batch* batch_ = nullptr;  ///< Being written.
+  std::optional<FedCommand> command_;
   std::map<std::string, File> files_;
   std::set<OutputFile*> open_;
   std::vector<std::unique_ptr<OutputFile>> full_parts_;
