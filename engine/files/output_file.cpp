@@ -22,7 +22,7 @@ class OutputFile::Sink {
   explicit Sink(Descriptor file) : file_(std::move(file)) {}
   virtual ~Sink() = default;
 
-  virtual void begin_member(const std::string& /*name*/, bool /*may_be_huge*/) {}
+  virtual void begin_member(const std::string& /*name*/, bool /*may_be_huge*/, std::time_t /*modified*/) {}
   virtual void write(std::string_view bytes) { file_.write(bytes); }
   virtual void close() { file_.close(); }
 
@@ -60,24 +60,26 @@ class GzipSink final : public OutputFile::Sink {
 
 class ZipSink final : public OutputFile::Sink {
  public:
-  ZipSink(Descriptor file, const std::string& path)
-      : Sink(std::move(file)), zip_(zipOpen64(path.c_str(), APPEND_STATUS_CREATE), &close_zip) {
+  ZipSink(Descriptor file, const std::string& path, int level)
+      : Sink(std::move(file)), zip_(zipOpen64(path.c_str(), APPEND_STATUS_CREATE), &close_zip), level_(level) {
     require(zip_ != nullptr);
   }
 
-  void begin_member(const std::string& name, bool may_be_huge) override {
-    const std::time_t now = std::time(nullptr);
+  void begin_member(const std::string& name, bool may_be_huge, std::time_t modified) override {
+    // A zip file knows no date before 1980.
+    constexpr std::time_t earliest = 315'619'200;
+    const std::time_t time = std::max(modified, earliest);
     std::tm local{};
-    localtime_r(&now, &local);
+    localtime_r(&time, &local);
     zip_fileinfo about{};
     tm_zip& date = about.tmz_date;
-    std::tie(date.tm_year, date.tm_mon, date.tm_mday) = std::tie(local.tm_year, local.tm_mon, local.tm_mday);
+    std::tie(date.tm_year, date.tm_mon, date.tm_mday) = std::tuple(local.tm_year + 1900, local.tm_mon, local.tm_mday);
     std::tie(date.tm_hour, date.tm_min, date.tm_sec) = std::tie(local.tm_hour, local.tm_min, local.tm_sec);
     constexpr int memory_level = 8;
     constexpr uLong name_is_utf8 = 1 << 11;
     require(zipOpenNewFileInZip4_64(zip_.get(), name.c_str(), &about, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED,
-                                    Z_DEFAULT_COMPRESSION, 0, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY, nullptr, 0,
-                                    0, name_is_utf8, may_be_huge ? 1 : 0) == ZIP_OK);
+                                    level_, 0, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY, nullptr, 0, 0,
+                                    name_is_utf8, may_be_huge ? 1 : 0) == ZIP_OK);
   }
 
   void write(std::string_view bytes) override {
@@ -95,6 +97,7 @@ class ZipSink final : public OutputFile::Sink {
   static int close_zip(zipFile zip) { return zipClose(zip, nullptr); }
 
   std::unique_ptr<void, int (*)(zipFile)> zip_;
+  int level_;
 };
 
 }  // namespace
@@ -151,7 +154,7 @@ void OutputFile::open_sink(int flags) {
   switch (options_.compression) {
     case Compression::none: sink_ = std::make_unique<Sink>(std::move(file)); break;
     case Compression::gzip: sink_ = std::make_unique<GzipSink>(std::move(file)); break;
-    case Compression::zip: sink_ = std::make_unique<ZipSink>(std::move(file), path); break;
+    case Compression::zip: sink_ = std::make_unique<ZipSink>(std::move(file), path, options_.zip_level); break;
   }
 }
 
@@ -160,9 +163,9 @@ void OutputFile::write(std::string_view bytes) {
   sink_->write(bytes);
 }
 
-void OutputFile::begin_member(const std::string& name, bool may_be_huge) {
+void OutputFile::begin_member(const std::string& name, bool may_be_huge, std::int64_t modified) {
   write("");
-  sink_->begin_member(name, may_be_huge);
+  sink_->begin_member(name, may_be_huge, modified != 0 ? modified / 1000 : std::time(nullptr));
 }
 
 void OutputFile::rest() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ class OutputFile {
     bool create_folder = false;
     Compression compression = Compression::none;
     bool owner_only = false;  ///< For a file that holds passwords.
+    int zip_level = 6;        ///< From 0, which only stores, to 9.
   };
 
   OutputFile(const Location& location, Options options);
@@ -33,8 +35,8 @@ class OutputFile {
   bool replaces() const { return !draft_.empty(); }
 
   /// In a zip file: what is written from now on goes under this name. A member that is known to stay below 4 GiB does
-  /// without Zip64, which office programs may refuse.
-  void begin_member(const std::string& name, bool may_be_huge = true);
+  /// without Zip64, which office programs may refuse. `modified` is in milliseconds since 1970, or 0 for now.
+  void begin_member(const std::string& name, bool may_be_huge = true, std::int64_t modified = 0);
   /// Not buffered.
   void write(std::string_view bytes);
   /// Lets go of the descriptor until the next write, if the kind of file allows.

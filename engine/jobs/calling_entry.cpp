@@ -12,7 +12,7 @@
 namespace samovar::engine {
 namespace {
 
-Location log_location(const CallSettings::OwnLog& settings, const EntryContext& context) {
+Location log_location(const OwnLog& settings, const EntryContext& context) {
   std::string name = context.expand(settings.file);
   if (name.empty()) throw UserError("the entry is to have its own log file, and none is named");
   const std::tm now = fmt::localtime(std::time(nullptr));
@@ -24,7 +24,7 @@ Location log_location(const CallSettings::OwnLog& settings, const EntryContext& 
   return location;
 }
 
-std::shared_ptr<LogFile> open_log(const CallSettings::OwnLog& settings, const Location& location) {
+std::shared_ptr<LogFile> open_log(const OwnLog& settings, const Location& location) {
   // If this fails, so does opening the file, which reports it.
   if (std::error_code ignored; settings.create_folder)
     std::filesystem::create_directories(location.parent().path, ignored);
@@ -58,9 +58,7 @@ Inputs inputs_for(const CallSettings& settings, const EntryContext& context, con
     }
     return inputs;
   }
-  while (const meta::Element* argument = settings.arguments->find(fmt::format("argument{}", inputs.arguments.size()))) {
-    inputs.arguments.push_back(argument->text);
-  }
+  inputs.arguments = settings.arguments.read();
   if (inputs.arguments.empty()) inputs.arguments = context.job.inputs().arguments;
   for (std::string& argument : inputs.arguments) argument = context.expand(argument);
   return inputs;
@@ -71,8 +69,16 @@ void run_all(const CallSettings& settings, EntryContext& context, const RunCalle
   if (settings.per_row && result.rows.batches.empty()) return;
   const auto callee = load_callee(settings.callee, context.job.variables(), context.session.repository());
   log.detailed("Running {}", callee->location.shown());
+  const auto run_once = [&, exit_status = result.exit_status](const ResultRows* row) {
+    result = run(*callee, inputs_for(settings, context, row), result, log);
+    result.exit_status = exit_status;
+    result.entry_number = context.number;
+    // The job adds all that this entry has logged, and that includes the callee's lines.
+    result.log_text.clear();
+    result.steps.clear();
+  };
   if (!settings.per_row) {
-    result = run(*callee, inputs_for(settings, context, nullptr), result, log);
+    run_once(nullptr);
     return;
   }
   const ResultRows rows = std::exchange(result.rows, {});
@@ -80,7 +86,7 @@ void run_all(const CallSettings& settings, EntryContext& context, const RunCalle
     for (std::size_t at = 0; at < batch.rows && result.errors == 0 && !context.stop.stop_requested(); ++at) {
       const ResultRows row{rows.layout, {batch.slice(at, at + 1)}};
       result.rows = settings.arguments_from_row ? ResultRows() : row;
-      result = run(*callee, inputs_for(settings, context, &row), result, log);
+      run_once(&row);
     }
   }
 }
@@ -93,42 +99,67 @@ void CallSettings::Parameter::declare(meta::Form& form) {
   form.text(value, {"value", "Value"});
 }
 
-void CallSettings::OwnLog::declare(meta::Form& form) {
+void OwnLog::declare(meta::Form& form) {
   form.flag(enabled, {"set_logfile", "Own log file"});
   form.text(file, {"logfile", "Log file", meta::Role::file_written});
   form.text(extension, {"logext", "Log file's extension"});
   form.flag(add_date, {"add_date", "Date in the log file's name"});
   form.flag(add_time, {"add_time", "Time in the log file's name"});
   form.flag(append, {"set_append_logfile", "Append to the log file"});
-  form.flag(create_folder, {"create_parent_folder", "Create the log file's folder"});
   form.choice(level, {"loglevel", "Log level"}, log_level_choices);
 }
 
-void CallSettings::declare(meta::Form& form, const CalleeTags& tags) {
-  declare_callee(form, callee, tags);
+void OwnLog::around(EntryContext& context, const std::function<void(const Log&)>& work) const {
+  if (!enabled) {
+    work(context.log);
+    return;
+  }
+  const Location location = log_location(*this, context);
+  const std::shared_ptr<LogFile> sink = open_log(*this, location);
+  // The job reports a failure through this log, so the file gets that too.
+  context.log = context.log.also_to(sink);
+  context.add_result_file(location, "LOG");
+  work(context.log.at_level(level));
+  // The callee may have cleared the result's files.
+  context.add_result_file(location, "LOG");
+  sink->require_complete();
+}
+
+std::vector<std::string> ListedArguments::read() const {
+  std::vector<std::string> arguments;
+  while (const meta::Element* argument = entry->find(fmt::format("argument{}", arguments.size()))) {
+    arguments.push_back(argument->text);
+  }
+  while (!arguments.empty() && arguments.back().empty()) arguments.pop_back();
+  return arguments;
+}
+
+void CallSettings::declare(meta::Form& form) {
+  using meta::Code;
+  using meta::Role;
+  const bool is_job = callee.kind == meta::Kind::job;
+  form.text(callee.method, {"specification_method", "Named by", Role::callee_method});
+  form.text(callee.file, {"filename", "File", Role::callee_file, Code{"file_name"}});
+  form.text(callee.name, {is_job ? "jobname" : "transname", "Name in the repository", Role::callee_name, Code{"name"}});
+  form.text(callee.directory, {"directory", "Directory in the repository", Role::callee_directory, Code{"dir_path"}});
+  form.text(callee.id, {is_job ? "job_object_id" : "trans_object_id", "Id in the repository", Role::callee_id});
   form.flag(per_row, {"exec_per_row", "Run for every result row"});
   form.flag(arguments_from_row, {"arg_from_previous", "Result row as arguments"});
   form.flag(parameters_from_previous, {"params_from_previous", "Result row as parameters"});
   form.flag(pass_all_parameters, {"parameters/pass_all_parameters", "Pass all parameters"});
-  form.list(parameters, {"parameters/parameter", "Parameters"});
-  form.tree(arguments, {"", "Arguments"});
+  form.list(parameters, {"parameters/parameter", "Parameters", Code{"parameter_"}});
+  arguments.declare(form);
   own_log.declare(form);
+  form.flag(own_log.create_folder, {"create_parent_folder", "Create the log file's folder"});
   form.unsupported({"slave_server_name", "Run on a slave server"});
   form.unsupported({"run_configuration", "Run configuration"}, {"Pentaho local", "local"});
+  form.ignored({"wait_until_finished", "Wait for the slave server"});
+  form.ignored({"follow_abort_remote", "Stop the slave server's run with this one"});
 }
 
 bool call(const CallSettings& settings, EntryContext& context, const RunCallee& run) {
-  if (!settings.own_log.enabled) {
-    run_all(settings, context, run, context.log);
-    return context.result.errors == 0;
-  }
-  const Location location = log_location(settings.own_log, context);
-  const std::shared_ptr<LogFile> file = open_log(settings.own_log, location);
-  // The job reports a failure through this log, so the file gets that too.
-  context.log = context.log.also_to(file);
-  context.add_result_file(location, "LOG");
-  run_all(settings, context, run, context.log.at_level(settings.own_log.level));
-  file->require_complete();
+  context.result.entry_number = context.number;
+  settings.own_log.around(context, [&](const Log& log) { run_all(settings, context, run, log); });
   return context.result.errors == 0;
 }
 

@@ -187,4 +187,13 @@ std::optional<int> run_child(const ChildCommand& command, const std::stop_token&
   return deadline ? std::nullopt : std::optional(child.release());
 }
 
+std::string output_as_text(std::string_view bytes) {
+  std::string text;
+  while (const std::optional<std::size_t> bad = meta::find_invalid_utf8(bytes)) {
+    text.append(bytes.substr(0, *bad)).append("\uFFFD");
+    bytes.remove_prefix(*bad + 1);
+  }
+  return text.append(bytes);
+}
+
 }  // namespace samovar::engine

@@ -36,4 +36,7 @@ class CannotRun : public UserError {
 std::optional<int> run_child(const ChildCommand& command, const std::stop_token& stop,
                              const std::function<void(ChildStream, std::string_view)>& on_output);
 
+/// What a program wrote, with U+FFFD for each byte that is not UTF-8.
+std::string output_as_text(std::string_view bytes);
+
 }  // namespace samovar::engine

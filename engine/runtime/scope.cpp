@@ -6,6 +6,13 @@ namespace samovar::engine {
 
 Scope::Scope(const Definition& definition, Inputs inputs, const Variables& inherited, Scope* caller)
     : definition_(definition), inputs_(std::move(inputs)), variables_(inherited), caller_(caller) {
+  constexpr int max_depth = 100;
+  int depth = 0;
+  for (const Scope* scope = caller; scope != nullptr; scope = scope->caller_) ++depth;
+  if (depth > max_depth) {
+    throw UserError("calls are nested more than {} deep; does '{}' call itself?", max_depth, definition.name());
+  }
+
   const Location& location = definition.location;
   const std::string directory = location.parent().url();
   const std::string own = definition.document.kind() == meta::Kind::job ? "Internal.Job." : "Internal.Transformation.";
@@ -26,13 +33,18 @@ Scope::Scope(const Definition& definition, Inputs inputs, const Variables& inher
 }
 
 void Scope::assign(std::string_view name, std::optional<std::string_view> value, Reach reach) {
-  std::vector<Scope*> chain;
-  for (Scope* scope = this; scope != nullptr; scope = scope->caller_) chain.push_back(scope);
-  const std::size_t wanted = reach == Reach::all ? chain.size() : static_cast<std::size_t>(reach) + 1;
-  if (wanted > chain.size()) {
-    throw UserError("cannot set {} in the job that calls '{}': there is none", name, chain.back()->definition_.name());
+  // Only jobs count: a transformation on the way, such as the caller of a mapping, is passed through.
+  std::vector<Scope*> chain{this};
+  for (int jobs_left = static_cast<int>(reach); reach == Reach::all || jobs_left > 0;) {
+    Scope* next = chain.back()->caller_;
+    if (next == nullptr && reach == Reach::all) break;
+    if (next == nullptr) {
+      throw UserError("cannot set {} in the job that calls '{}': there is none", name,
+                      chain.back()->definition_.name());
+    }
+    chain.push_back(next);
+    if (next->definition_.document.kind() == meta::Kind::job) --jobs_left;
   }
-  chain.resize(wanted);
   for (Scope* scope : chain) value ? scope->variables_.set(name, *value) : scope->variables_.remove(name);
 }
 

@@ -85,6 +85,14 @@ class Run {
     return problems;
   }
 
+  std::optional<Layout> foresee_result_rows() {
+    if (!check().empty()) return std::nullopt;
+    for (const StepCopy& step : steps_) {
+      if (step.planned().node->type == "RowsToResult" && step.has_input()) return step.input({});
+    }
+    return std::nullopt;
+  }
+
  private:
   const Plan& plan() const { return state_.plan; }
 
@@ -176,6 +184,11 @@ std::vector<Problem> check_transformation(Session& session, Scope& scope) {
   } catch (const UserError& error) {
     return {{.message = error.what()}};
   }
+}
+
+std::optional<Layout> foresee_result_rows(Session& session, Scope& scope, const Layout& given) {
+  const Call call{.scope = scope, .previous = {.rows = {given, {BatchBuilder(given).finish()}}}};
+  return Run(session, call, true).foresee_result_rows();
 }
 
 }  // namespace samovar::engine

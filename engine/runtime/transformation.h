@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "engine/runtime/call.h"
@@ -13,5 +14,9 @@ Result run_transformation(Session& session, Call call);
 
 /// What can be found without opening any data file or connection. What depends on an unset variable is not judged.
 std::vector<Problem> check_transformation(Session& session, Scope& scope);
+
+/// The fields of the rows that a run would leave in its result, if it were given rows like `given`. Nothing if that
+/// cannot be told in the way that `check_transformation` goes about it.
+std::optional<Layout> foresee_result_rows(Session& session, Scope& scope, const Layout& given);
 
 }  // namespace samovar::engine

@@ -1,1 +1,2 @@
 samovar_tests(jobs samovar_engine)
+samovar_scripts(jobs)

@@ -7,7 +7,9 @@ namespace {
 
 struct Settings {
   void declare(meta::Form& form) {
-    call.declare(form, {.name = "jobname", .directory = "directory", .id = "job_object_id"});
+    call.declare(form);
+    form.ignored({"expand_remote_job", "Show the slave server's entries"});
+    form.ignored({"pass_export", "Send an export to the slave server"});
   }
 
   CallSettings call{.callee = {meta::Kind::job}};
@@ -31,7 +33,7 @@ void fill_from_parameters(Inputs& inputs, const Scope& caller) {
 }
 
 bool run(const Settings& settings, EntryContext& context) {
-  return call(settings.call, context, [&](const Definition& callee, Inputs inputs, Result previous, const Log& log) {
+  return call(settings.call, context, [&](const Definition& callee, Inputs inputs, Result& previous, const Log& log) {
     refuse_recursion(callee, context.job);
     if (settings.call.pass_all_parameters || settings.call.parameters_from_previous) {
       fill_from_parameters(inputs, context.job);

@@ -8,6 +8,7 @@ struct Settings {
   void declare(meta::Form& form) {
     using Every = StartSchedule::Every;
     form.flag(is_start, {"start", "Starts the job"});
+    form.ignored({"dummy", "Does nothing"});
     form.flag(repeats, {"repeat", "Repeat"});
     form.choice(
         schedule.every, {"schedulerType", "Schedule"},
@@ -17,7 +18,7 @@ struct Settings {
     form.integer(schedule.hour, {"hour", "Hour"});
     form.integer(schedule.minute, {"minutes", "Minute"});
     form.integer(schedule.week_day, {"weekDay", "Day of the week"});
-    form.integer(schedule.month_day, {"DayOfMonth", "Day of the month"});
+    form.integer(schedule.month_day, {"DayOfMonth", "Day of the month", meta::Code{"dayOfMonth"}});
   }
 
   bool is_start = false;

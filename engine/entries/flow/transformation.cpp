@@ -7,10 +7,11 @@ namespace {
 
 struct Settings {
   void declare(meta::Form& form) {
-    call.declare(form, {.name = "transname", .directory = "directory", .id = "trans_object_id"});
+    call.declare(form);
     form.flag(clear_rows, {"clear_rows", "Clear the result rows first"});
     form.flag(clear_files, {"clear_files", "Clear the result files first"});
     form.unsupported({"cluster", "Run on a cluster"});
+    form.ignored({"logging_remote_work", "Log the cluster's work here"});
   }
 
   CallSettings call{.callee = {meta::Kind::transformation}};
@@ -28,9 +29,9 @@ void fill_from_variables(Inputs& inputs, const Definition& callee, const Variabl
 }
 
 bool run(const Settings& settings, EntryContext& context) {
-  if (settings.clear_rows && !settings.call.per_row) context.result.rows = {};
-  if (settings.clear_files) context.result.files.clear();
-  return call(settings.call, context, [&](const Definition& callee, Inputs inputs, Result previous, const Log& log) {
+  return call(settings.call, context, [&](const Definition& callee, Inputs inputs, Result& previous, const Log& log) {
+    if (settings.clear_rows && !settings.call.per_row) previous.rows = {};
+    if (settings.clear_files) previous.files.clear();
     Variables variables = context.job.variables();
     // What the transformation does not declare arrives as a variable.
     for (const auto& [name, value] : inputs.parameters) {

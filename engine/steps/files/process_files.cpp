@@ -1,12 +1,8 @@
-#include <filesystem>
-
-#include "engine/files/output_file.h"
+#include "engine/files/file_changes.h"
 #include "engine/steps/files/file_action.h"
 
 namespace samovar::engine {
 namespace {
-
-namespace fs = std::filesystem;
 
 enum class Operation { copy, move, remove };
 
@@ -31,12 +27,6 @@ struct Settings {
   }
 };
 
-void require_changeable(const FileName& name) {
-  if (name.location.in_repository || name.wrapping != FileName::Wrapping::none) {
-    throw UserError("{} is in a repository or an archive, which a run cannot change", name.shown());
-  }
-}
-
 class ProcessFiles final : public FileAction {
  public:
   ProcessFiles(const Settings& settings, StepContext& context)
@@ -48,61 +38,27 @@ class ProcessFiles final : public FileAction {
 
  private:
   void act(const FileInfo& source, const Location& target) override {
-    if (settings_.operation != Operation::copy) require_changeable(source.name);
-    try {
-      if (settings_.operation != Operation::remove) {
-        transfer(source, target);
-      } else if (!settings_.simulates) {
-        fs::remove(source.name.location.path);
-      }
-    } catch (const fs::filesystem_error& error) {
-      throw UserError("cannot change {}: {}", error.path1().string(), error.code().message());
+    if (settings_.operation != Operation::copy) changeable(source.name);
+    if (settings_.operation != Operation::remove) {
+      transfer(source, changeable({target}));
+    } else if (!settings_.simulates) {
+      remove_file(source.name);
     }
   }
 
   void transfer(const FileInfo& source, const Location& target) const {
-    require_changeable({target});
     const FileInfo old = inspect({target}, context().session());
     if (old.is_folder) throw UserError("{} is a folder, not a file", target.path);
-    const std::string folder = target.parent().path;
-    if (!settings_.creates_folder && !fs::is_directory(folder)) throw UserError("the folder {} does not exist", folder);
+    if (!settings_.creates_folder) require_folder(target.parent(), false);
     if (settings_.simulates) return;
 
     if (old.exists && (!settings_.overwrites || is_same_file(source.name, target))) {
       context().log().detailed("Left alone, since it exists: {}", target.path);
     } else {
-      fs::create_directories(folder);
-      settings_.operation == Operation::copy ? copy(source, target, false) : move(source, target);
+      const auto carry = settings_.operation == Operation::copy ? copy_file : move_file;
+      carry(source, target, context().session(), context().stop_token());
     }
     if (settings_.adds_result_files) context().add_result_file(target);
-  }
-
-  static bool is_same_file(const FileName& source, const Location& target) {
-    return !source.location.in_repository && source.wrapping == FileName::Wrapping::none &&
-           fs::equivalent(source.location.path, target.path);
-  }
-
-  void copy(const FileInfo& source, const Location& target, bool owner_only) const {
-    const std::unique_ptr<ByteSource> bytes = open_input(source, context().session());
-    OutputFile file(target, {.owner_only = owner_only});
-    std::string piece(std::size_t{256} << 10, '\0');
-    while (const std::size_t size = bytes->read(piece.data(), piece.size())) file.write({piece.data(), size});
-    file.commit();
-  }
-
-  void move(const FileInfo& source, const Location& target) const {
-    const fs::path path = source.name.location.path;
-    std::error_code error;
-    fs::rename(path, target.path, error);
-    if (!error) return;
-    if (error != std::errc::cross_device_link) {
-      throw UserError("cannot move {} to {}: {}", path.string(), target.path, error.message());
-    }
-    copy(source, target, true);
-    // Not every file system keeps these.
-    fs::permissions(target.path, fs::status(path).permissions(), error);
-    fs::last_write_time(target.path, fs::last_write_time(path), error);
-    fs::remove(path);
   }
 
   const Settings& settings_;

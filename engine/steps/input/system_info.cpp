@@ -98,6 +98,16 @@ ColumnPtr date_modified(const Run& run) {
   return parse_constant(run.info().text_at("modified_date"), {"modified_date", Type::date}, {});
 }
 
+template <std::int64_t Result::*Number>
+ColumnPtr previous_number(const Run& run) {
+  return integer(run.context.previous_result().*Number);
+}
+
+template <std::int64_t ResultLines::*Lines>
+ColumnPtr previous_lines(const Run& run) {
+  return integer(run.context.previous_result().lines.*Lines);
+}
+
 constexpr auto facts = std::to_array<meta::Choice<Fact>>({
     {"system date (variable)", [](const Run&) { return date(now()); }},
     {"system date (fixed)", [](const Run& run) { return date(run.start); }},
@@ -181,16 +191,23 @@ constexpr auto facts = std::to_array<meta::Choice<Fact>>({
     {"free swap space size", memory<&machine::Memory::free_swap>},
 
     {"previous result result",
-     [](const Run& run) { return boolean(run.context.scope().caller() != nullptr && run.context.previous_result().success); }},
+     [](const Run&
+            run) { return boolean(run.context.scope().caller() != nullptr && run.context.previous_result().success); }},
     {"previous result is stopped", [](const Run& run) { return boolean(run.context.previous_result().stopped); }},
-    {"previous result nr errors", [](const Run& run) { return integer(run.context.previous_result().errors); }},
+    {"previous result nr errors", previous_number<&Result::errors>},
+    {"previous result exist status", previous_number<&Result::exit_status>},
+    {"previous result entry nr", previous_number<&Result::entry_number>},
+    {"previous result nr files retrieved", previous_number<&Result::files_retrieved>},
+    {"previous result nr lines input", previous_lines<&ResultLines::input>},
+    {"previous result nr lines output", previous_lines<&ResultLines::output>},
+    {"previous result nr lines read", previous_lines<&ResultLines::read>},
+    {"previous result nr lines written", previous_lines<&ResultLines::written>},
+    {"previous result nr lines updated", previous_lines<&ResultLines::updated>},
+    {"previous result nr lines deleted", previous_lines<&ResultLines::deleted>},
+    {"previous result nr lines rejeted", previous_lines<&ResultLines::rejected>},
     {"previous result nr files", [](const Run& run) { return integer(run.context.previous_result().files.size()); }},
-    {"previous result nr rows",
-     [](const Run& run) {
-       std::size_t rows = 0;
-       for (const Batch& batch : run.context.previous_result().rows.batches) rows += batch.rows;
-       return integer(rows);
-     }},
+    {"previous result nr rows", [](const Run& run) { return integer(run.context.previous_result().rows.size()); }},
+    {"previous result log text", [](const Run& run) { return one_text(run.context.previous_result().log_text); }},
 });
 
 struct Item {

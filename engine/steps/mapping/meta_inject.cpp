@@ -114,12 +114,6 @@ class MetaInject final : public StreamStep {
   }
 
   ResultRows execute(TemplateEditor& editor, const Location& location) {
-    constexpr int max_depth = 100;
-    int depth = 0;
-    for (const Scope* scope = &context_.scope(); scope != nullptr; scope = scope->caller()) ++depth;
-    if (depth > max_depth)
-      throw UserError("calls are nested more than {} deep; does the template call itself?", max_depth);
-
     Result previous;
     if (!settings_.stream_source.empty() && !settings_.stream_target.empty()) {
       editor.feed_from_result(settings_.stream_target);

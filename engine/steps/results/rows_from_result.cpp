@@ -8,7 +8,9 @@ namespace {
 struct Settings {
   std::vector<FieldSettings> fields;
 
-  void declare(meta::Form& form) { form.list(fields, {"fields/field", "Fields that are expected"}); }
+  void declare(meta::Form& form) {
+    form.list(fields, {"fields/field", "Fields that are expected", meta::Code{"field_"}});
+  }
 };
 
 /// As in Kettle, the rows come as they were left. The declared fields only stand in when there are none.
