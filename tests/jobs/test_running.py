@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from documents import HERE, assign, call, fail, job, note, text_output, transformation, xml
-from entries import TO_RESULT, Entries, entry, shell, table
+from entries import TO_RESULT, Entries, entry, route, shell, table
 
 FROM_RESULT = {"name": "from result", "type": "RowsFromResult"}
 
@@ -53,6 +53,15 @@ class Scripts(Entries):
         (self.folder / "plain").chmod(0o755)
         self.run_job(program, says=["ERROR: (stderr) a b\n", "(stdout) no end\ufffd\n"])
         self.assertIn("(stderr) a b", self.read("own.log"))
+
+    def test_a_repositorys_files_are_run_and_copied_but_not_changed(self):
+        self.write({".kettle/repositories.xml": xml("repositories", {"repository": {
+            "id": "KettleFileRepository", "name": "files", "base_directory": "repository"}})})
+        self.write({"a.sh": "\ufeff#!/bin/sh\r\necho ran >> out/a.txt\r\n", "data/a.txt": "copied\n", "main.kjb": job(
+            "main", entry("COPY_FILES", route(f"{HERE}/data", "out"), create_destination_folder="Y"),
+            entry("SHELL", filename=f"{HERE}/a.sh"), entry("DELETE_FILE", filename=f"{HERE}/a.sh"))}, "repository/shop")
+        self.kitchen("-rep=files", "-dir=/shop", "-job=main", exits=1, says="which a run cannot change")
+        self.assertEqual(self.read("out/a.txt"), "copied\nran\n")
 
     def test_the_next_transformation_sees_the_status_and_the_log(self):
         facts = [{"name": name, "type": f"previous result {name}"} for name in ["exist status", "entry nr", "log text"]]

@@ -213,29 +213,29 @@ class Executor final : public StreamStep {
 
  private:
   void lay_out_targets() {
-    const auto field = [&](const std::string& name, Type type, int length = -1, int precision = -1) {
-      return Field{name, type, length, precision};
-    };
-    if ((figures_target_ = claim(settings_.figures_step))) {
+    figures_target_ = claim(settings_.figures_step);
+    rows_target_ = claim(settings_.rows_step);
+    files_target_ = claim(settings_.files_step);
+    input_target_ = claim(settings_.input_step);
+    if (figures_target_) {
       Layout& layout = context_.output(*figures_target_);
       for (std::size_t at = 0; at < figures.size(); ++at) {
         const Figure& figure = figures.at(at);
         if (settings_.figure_names.at(at).empty()) continue;
-        layout.add(field(settings_.figure_names.at(at), figure.type, figure.length, is_numeric(figure.type) ? 0 : -1));
+        layout.add({settings_.figure_names.at(at), figure.type, figure.length, is_numeric(figure.type) ? 0 : -1});
       }
     }
-    if ((rows_target_ = claim(settings_.rows_step))) {
+    if (rows_target_) {
       Layout& layout = context_.output(*rows_target_);
-      for (const RowField& each : settings_.row_fields)
-        layout.add(field(each.name, each.type, each.length, each.precision));
+      for (const RowField& each : settings_.row_fields) layout.add({each.name, each.type, each.length, each.precision});
       if (!settings_.runs_job()) context_.learns_layout_when_opened();
     }
-    if ((files_target_ = claim(settings_.files_step))) {
+    if (files_target_) {
       // Kettle's job executor always calls it this.
       const bool is_named = !settings_.runs_job() && !settings_.file_field.empty();
-      context_.output(*files_target_).add(field(is_named ? settings_.file_field : "filename", Type::string));
+      context_.output(*files_target_).add({is_named ? settings_.file_field : "filename", Type::string});
     }
-    if ((input_target_ = claim(settings_.input_step))) context_.output(*input_target_) = context_.input();
+    if (input_target_) context_.output(*input_target_) = context_.input();
   }
 
   std::optional<Target> claim(std::string_view step) {

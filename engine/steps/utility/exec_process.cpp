@@ -90,7 +90,9 @@ class ExecProcess final : public StreamStep {
     std::optional<int> status;
     try {
       status = run_child({words_of(row)}, context_.stop_token(), [&](ChildStream stream, std::string_view piece) {
-        if (((stream == ChildStream::output ? output : errors) += piece).size() <= max_output_bytes) return;
+        std::string& bytes = stream == ChildStream::output ? output : errors;
+        bytes += piece;
+        if (bytes.size() <= max_output_bytes) return;
         throw UserError("the program wrote more than the limit of {} MiB", max_output_bytes >> 20);
       });
     } catch (const CannotRun& failure) {
