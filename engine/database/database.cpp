@@ -37,7 +37,8 @@ auto Database::use(const Action& action) {
 
 Database::Database(Connection connection, const Variables& variables, std::stop_token stop)
     : connection_(std::move(connection)),
-      values_(connection_, variables.is_on("KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL")),
+      keeps_empty_text_(variables.is_on("KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL")),
+      values_(connection_, keeps_empty_text_),
       stop_(std::move(stop)),
       driver_(open_driver(connection_)),
       on_stop_(stop_, [this] { driver_->cancel(); }) {
@@ -127,8 +128,37 @@ std::unique_ptr<BulkInsert> Database::bulk_insert(const InsertTarget& target, st
   return bulk;
 }
 
+std::unique_ptr<BulkStatement> Database::bulk_statement(const RepeatedStatement& statement,
+                                                        std::span<const Type> types) {
+  std::unique_ptr<BulkStatement> bulk;
+  if (!types.empty()) attempt([&] { bulk = use([&] { return driver_->bulk_statement(statement, types); }); });
+  return bulk;
+}
+
+std::optional<PlainTable> Database::plain_table(const InsertTarget& target) {
+  std::optional<PlainTable> table;
+  attempt([&] { table = use([&] { return driver_->plain_table(target); }); });
+  return table;
+}
+
+std::vector<Field> Database::describe_columns(const std::string& table, std::span<const std::string> columns) {
+  const Statement select = plain_statement(fmt::format("SELECT {} FROM {}", comma_list(columns), table));
+  std::vector<Field> fields = describe(select, {});
+  if (!fields.empty()) return fields;
+  return Query(*this, plain_statement(select.pieces.front() + " WHERE 1 = 0"), {}, 0).fields();
+}
+
+std::vector<TextRow> Database::ask(const Statement& statement, std::span<const SqlValue> values, std::int64_t limit) {
+  Query query(*this, statement, values, limit);
+  std::vector<TextRow> rows;
+  while (const auto cells = query.next_cells()) rows.emplace_back(cells->begin(), cells->end());
+  return rows;
+}
+
+void Database::in_bulk(const std::function<void()>& action) { use(action); }
+
 bool Database::try_bulk(BulkInsert& bulk, std::span<const SqlValue> values) {
-  return !attempt([&] { use([&] { bulk.insert(values); }); }, true);
+  return try_together([&] { use([&] { bulk.insert(values); }); });
 }
 
 std::optional<std::string> Database::attempt(const std::function<void()>& action) {
@@ -181,22 +211,25 @@ bool Query::fetch() {
   return !is_done_;
 }
 
+std::optional<std::span<const Cell>> Query::next_cells() {
+  if (limit_ > 0 && rows_ == limit_) {
+    // A few rows are quicker read than cancelled.
+    constexpr int few = 1000;
+    for (int skipped = 0; !is_abandoned_ && fetch();) is_abandoned_ = may_cancel_ && ++skipped == few;
+    return std::nullopt;
+  }
+  if (!fetch()) return std::nullopt;
+  ++rows_;
+  return cells_;
+}
+
 std::optional<Batch> Query::next(const Layout& layout, std::size_t rows) {
   if (cells_.size() != layout.size()) {
     throw UserError("the query gives {} columns, and {} were known when the run began", cells_.size(), layout.size());
   }
-  if (limit_ > 0 && rows_ == limit_) {
-    // A few rows are quicker read than cancelled.
-    constexpr int few = 1000;
-    int skipped = 0;
-    while (skipped < few && fetch()) skipped += static_cast<int>(may_cancel_);
-    return std::nullopt;
-  }
   constexpr std::size_t enough_bytes = std::size_t{4} << 20;
   BatchBuilder batch(layout);
-  for (std::size_t bytes = 0;
-       batch.rows() < rows && bytes < enough_bytes && (limit_ <= 0 || rows_ < limit_) && fetch();) {
-    ++rows_;
+  for (std::size_t bytes = 0; batch.rows() < rows && bytes < enough_bytes && next_cells();) {
     try {
       for (std::size_t column = 0; column < cells_.size(); ++column) {
         database_.values().push(cells_[column], layout[column], batch[column]);

@@ -18,6 +18,9 @@ struct SqlCounts {
   std::int64_t read = 0;
 };
 
+/// A row of a result, as the server's text.
+using TextRow = std::vector<std::optional<std::string>>;
+
 /// An open connection. Thread-safe: threads take turns. What is not committed when it closes is rolled back.
 /// Methods throw SqlError or, once `stop` is requested, which cancels the running statement, the runtime's Stopped.
 class Database {
@@ -25,6 +28,8 @@ class Database {
   /// Throws UserError if it cannot connect.
   Database(Connection connection, const Variables& variables, std::stop_token stop);
 
+  const Connection& connection() const { return connection_; }
+  bool keeps_empty_text() const { return keeps_empty_text_; }
   const SqlSpelling& sql() const { return connection_.sql; }
   const SqlValues& values() const { return values_; }
   /// No schema means the connection's preferred one.
@@ -45,6 +50,17 @@ class Database {
   bool has_table(const std::string& table);
   std::vector<Field> describe(const Statement& statement, std::span<const Type> types);
   std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types);
+  std::unique_ptr<BulkStatement> bulk_statement(const RepeatedStatement& statement, std::span<const Type> types);
+  std::optional<PlainTable> plain_table(const InsertTarget& target);
+  /// The fields of these columns, which are as SQL spells them.
+  std::vector<Field> describe_columns(const std::string& table, std::span<const std::string> columns);
+  /// For a small result. A `limit` that is not positive means none.
+  std::vector<TextRow> ask(const Statement& statement, std::span<const SqlValue> values = {}, std::int64_t limit = 0);
+
+  /// Runs `action`, which uses this database's BulkInserts and BulkStatements.
+  void in_bulk(const std::function<void()>& action);
+  /// Whether `action` ran with no statement refused. If not, all it did within a transaction is undone.
+  bool try_together(const std::function<void()>& action) { return !attempt(action, uses_transactions_); }
   /// All the rows or, if the server refuses one, none. Needs transactions.
   bool try_bulk(BulkInsert& bulk, std::span<const SqlValue> values);
 
@@ -62,6 +78,7 @@ class Database {
   std::vector<Field> as_kettle_has_them(std::vector<Field> fields) const;
 
   Connection connection_;
+  bool keeps_empty_text_;
   SqlValues values_;
   std::stop_token stop_;
   std::unique_ptr<Driver> driver_;
@@ -80,6 +97,8 @@ class Query {
   std::vector<Field> fields() const;
   /// Up to `rows` rows; nothing at the end. Throws UserError if they do not fit the layout.
   std::optional<Batch> next(const Layout& layout, std::size_t rows);
+  /// The next row as the server gives it, valid until the next call; nothing at the end.
+  std::optional<std::span<const Cell>> next_cells();
 
  private:
   bool fetch();
@@ -92,6 +111,7 @@ class Query {
   std::int64_t rows_ = 0;
   bool may_cancel_;
   bool is_done_ = false;
+  bool is_abandoned_ = false;  ///< Too many rows follow the limit to read them all.
 };
 
 }  // namespace samovar::engine

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/database/database.h"
+#include "engine/database/ddl.h"
 #include "engine/runtime/step.h"
 
 namespace samovar::engine {
@@ -13,6 +13,12 @@ class DatabaseStep : public StreamStep {
   void finish() final { commit(); }
   void conclude() final;
 
+  const std::string& connection_name() const { return connection_; }
+  /// The table that the step writes to, if its settings name one.
+  virtual std::optional<TableNeed> table_needed() const { return std::nullopt; }
+  /// The step will be opened only to learn its layout: it must then change nothing, and throw if it cannot learn it.
+  void only_look() { only_looks_ = true; }
+
  protected:
   DatabaseStep(std::string connection, StepContext& context) : connection_(std::move(connection)), context_(context) {}
 
@@ -24,6 +30,7 @@ class DatabaseStep : public StreamStep {
   StepContext& context() const { return context_; }
   Database& database() const { return *database_; }
   bool is_transactional() const { return is_transactional_; }
+  bool only_looks() const { return only_looks_; }
 
   /// From now on, nothing is kept until `commit`.
   void use_transactions();
@@ -39,6 +46,7 @@ class DatabaseStep : public StreamStep {
   StepContext& context_;
   std::shared_ptr<Database> database_;
   bool is_transactional_ = false;
+  bool only_looks_ = false;
 };
 
 }  // namespace samovar::engine

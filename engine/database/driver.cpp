@@ -33,6 +33,24 @@ std::vector<std::optional<std::string>> Driver::call(const Statement& /*statemen
   throw UserError("this kind of database has no stored procedures");
 }
 
+void BulkInsert::insert_parts(const std::function<std::span<const SqlValue>()>& next) {
+  for (auto part = next(); !part.empty(); part = next()) insert(part);
+}
+
+Statement RepeatedStatement::whole() const {
+  Statement joined = head;
+  joined.pieces.back() += tail.pieces.front();
+  joined.pieces.insert(joined.pieces.end(), tail.pieces.begin() + 1, tail.pieces.end());
+  return joined;
+}
+
+std::unique_ptr<BulkStatement> Driver::bulk_statement(const RepeatedStatement& /*statement*/,
+                                                      std::span<const Type> /*types*/) {
+  return nullptr;
+}
+
+std::optional<PlainTable> Driver::plain_table(const InsertTarget& /*target*/) { return std::nullopt; }
+
 void Driver::transact(TransactionStep step) {
   constexpr std::array statements = {"BEGIN", "COMMIT", "SAVEPOINT samovar", "ROLLBACK TO SAVEPOINT samovar",
                                      "RELEASE SAVEPOINT samovar"};
@@ -43,6 +61,13 @@ Field decimal_field(std::string name, int digits, int scale) {
   const Type narrow = scale == 0 ? Type::integer : Type::number;
   const bool fits = digits <= (scale == 0 ? 18 : 15) && scale >= 0 && scale <= 15;
   return {std::move(name), fits ? narrow : Type::big_number, digits, scale};
+}
+
+Statement insert_statement(std::string_view table, std::span<const std::string> columns) {
+  Statement insert{std::vector<std::string>(columns.size() + 1, ", ")};
+  insert.pieces.back() = ")";
+  insert.pieces.front() = fmt::format("INSERT INTO {} ({}) VALUES (", table, comma_list(columns));
+  return insert;
 }
 
 std::string comma_list(std::span<const std::string> names) {

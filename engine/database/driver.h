@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -105,6 +106,59 @@ class BulkInsert {
 
   /// `values` holds row after row. After an SqlError, the caller rolls back to a savepoint.
   virtual void insert(std::span<const SqlValue> values) = 0;
+  /// The same for rows that `next` gives part by part, until it gives none. A driver may have the server take in each
+  /// part while the next is made.
+  virtual void insert_parts(const std::function<std::span<const SqlValue>()>& next);
+};
+
+/// A statement that is run for each of many rows of values.
+struct RepeatedStatement {
+  /// Any but `other` promises that the runs do not affect each other, so that they may be made as one.
+  enum class Verb { other, select, update, remove };
+
+  Verb verb = Verb::other;
+  Statement head;
+  Statement tail{{""}};  ///< Of an update or a delete: its WHERE clause.
+
+  Statement whole() const;
+};
+
+/// Runs a statement for many rows of values, without waiting for the server after each.
+class BulkStatement {
+ public:
+  /// Takes a row of a result, and the number of the row of values that it answers.
+  using Sink = std::function<void(std::size_t asked, std::span<const Cell> cells)>;
+
+  virtual ~BulkStatement() = default;
+
+  /// `values` holds row after row. The results come in that order, unless the verb is `select`. After an SqlError,
+  /// the caller rolls back to a savepoint.
+  virtual void run(std::span<const SqlValue> values, const Sink& sink) = 0;
+};
+
+/// What is known of a table that does just as it is told: it has no triggers, rules or references to itself, and a
+/// rollback leaves no trace in it.
+struct PlainTable {
+  /// How much of a value a column keeps and compares.
+  enum class Equality {
+    unknown,
+    integer,
+    text,        ///< All but trailing spaces, at least.
+    ascii_text,  ///< The same of printable ASCII, letter case aside. Of other text nothing is known.
+    uuid,
+    day,
+    second,
+    microsecond,
+  };
+
+  struct Column {
+    Equality equality = Equality::unknown;
+    bool is_unique = false;     ///< Alone or with others.
+    bool fills_blanks = false;  ///< It may store something else for a null or a zero.
+  };
+
+  std::vector<Column> columns;  ///< Those that were asked about.
+  bool cascades = false;        ///< A delete, or a change of a unique column, may change other tables.
 };
 
 /// `save`, `undo` and `release` are about one savepoint.
@@ -123,6 +177,11 @@ class Driver {
   virtual std::vector<Field> describe(const Statement& statement, std::span<const Type> types) = 0;
   /// Null unless it is sure to leave what one insert for each row would.
   virtual std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types) = 0;
+  /// Null if the driver has no quicker way than one statement after another. There is at least one type.
+  virtual std::unique_ptr<BulkStatement> bulk_statement(const RepeatedStatement& statement,
+                                                        std::span<const Type> types);
+  /// Nothing if the table is not plain, or the driver cannot tell.
+  virtual std::optional<PlainTable> plain_table(const InsertTarget& target);
   /// Runs ODBC's `{call …}`, and gives the arguments that come out. Other drivers do that in their own SQL.
   virtual std::vector<std::optional<std::string>> call(const Statement& statement,
                                                        std::span<const SqlArgument> arguments);
@@ -140,6 +199,9 @@ using Connect = void(DatabaseAddress& address, std::unique_ptr<Driver>& driver);
 
 /// The field that Kettle makes of a `decimal(digits, scale)`.
 Field decimal_field(std::string name, int digits, int scale);
+
+/// Gives the table's columns a value each.
+Statement insert_statement(std::string_view table, std::span<const std::string> columns);
 
 /// With commas between.
 std::string comma_list(std::span<const std::string> names);

@@ -54,7 +54,7 @@ void StepCopy::construct() {
     if (run_.only_checking || (!lacks_field && silent.empty())) throw;
     log_.detailed("No row can pass: {}", error.what());
     step_ = std::make_unique<Unfit>(error.what(), silent, has_input() ? std::vector<Input>(1) : inputs);
-    is_unfit_ = true;
+    unfitness_ = error.what();
     learns_layout_late_ = false;
   }
   if (!learns_layout_late_) publish_layouts();
@@ -68,12 +68,12 @@ void StepCopy::open() {
 void StepCopy::publish_layouts() {
   for (const std::size_t hop : planned_.hops_out) {
     const auto own = outputs_.find(static_cast<int>(hop));
-    run_.hops[hop] = {own != outputs_.end() ? own->second : output(), is_unfit_};
+    run_.hops[hop] = {own != outputs_.end() ? own->second : output(), unfitness_.has_value()};
   }
   if (!planned_.error_handling) return;
   Layout rejected = rejects_own_rows_ ? output() : input();
   add_error_fields(rejected, *planned_.error_handling, value_options());
-  run_.hops[planned_.error_handling->hop] = {std::move(rejected), is_unfit_};
+  run_.hops[planned_.error_handling->hop] = {std::move(rejected), unfitness_.has_value()};
 }
 
 /// The first of those that are likeliest to bring rows.

@@ -27,6 +27,8 @@ class StepCopy final : public StepContext {
   void construct();
   void open();
   bool learns_layout_late() const { return learns_layout_late_; }
+  /// Why no row can pass, if the step could not be made for its input.
+  const std::optional<std::string>& unfitness() const { return unfitness_; }
   /// Undoes what the step left unfinished.
   void destroy() { step_.reset(); }
   Step& step() const { return *step_; }
@@ -116,7 +118,7 @@ class StepCopy final : public StepContext {
   std::map<int, Layout> outputs_;  ///< By Target::hop.
   bool learns_layout_late_ = false;
   bool rejects_own_rows_ = false;
-  bool is_unfit_ = false;
+  std::optional<std::string> unfitness_;
   bool feeds_partitions_ = false;
   std::map<Input, std::vector<Pipe*>> inputs_;
   std::map<int, Outlet> outlets_;  ///< By Target::hop.

@@ -4,6 +4,7 @@
 #include <deque>
 #include <thread>
 
+#include "engine/runtime/bookkeeper.h"
 #include "engine/runtime/wiring.h"
 
 namespace samovar::engine {
@@ -53,6 +54,9 @@ class Run {
         state_.exchange.throw_if_stopped();
         step.guard([&] { step.step().conclude(); });
       }
+      for (StepCopy& step : steps_) {
+        if (auto* keeper = dynamic_cast<Bookkeeper*>(&step.step())) step.guard([&] { keeper->record_success(); });
+      }
     } catch (const Stopped&) {
       log.detailed("The transformation was stopped");
     }
@@ -91,6 +95,26 @@ class Run {
       if (step.planned().node->type == "RowsToResult" && step.has_input()) return step.input({});
     }
     return std::nullopt;
+  }
+
+  std::vector<Problem> survey(const std::function<void(Step&, StepContext&)>& visit) {
+    std::vector<Problem> problems = plan().problems;
+    for (const std::size_t index : plan().order) {
+      const PlannedStep& planned = plan().steps[index];
+      const bool is_cut_off =
+          std::ranges::any_of(planned.hops_in, [&](std::size_t hop) { return state_.hops[hop].is_silent; });
+      if (!planned.make || !knows_inputs_of(planned) || is_cut_off) continue;
+      try {
+        StepCopy& step = steps_.emplace_back(state_, planned, 0);
+        step.construct();
+        if (step.unfitness() && !planned.hops_in.empty()) throw UserError("{}", *step.unfitness());
+        visit(step.step(), step);
+        if (step.learns_layout_late()) step.open();
+      } catch (const UserError& error) {
+        problems.push_back({planned.path, planned.line, error.what()});
+      }
+    }
+    return problems;
   }
 
  private:
@@ -176,6 +200,11 @@ Result run_transformation(Session& session, Call call) {
   for (const ResultFile& file : result.files) call.previous.files.add(file);
   result.files = std::move(call.previous.files);
   return result;
+}
+
+std::vector<Problem> survey_transformation(Session& session, Scope& scope,
+                                           const std::function<void(Step&, StepContext&)>& visit) {
+  return Run(session, Call{scope}, false).survey(visit);
 }
 
 std::vector<Problem> check_transformation(Session& session, Scope& scope) {

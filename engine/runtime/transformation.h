@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,9 @@
 #include "engine/runtime/session.h"
 
 namespace samovar::engine {
+
+class Step;
+class StepContext;
 
 /// Runs to the end. Every failure is logged and counted in the result; none is thrown. The result holds the previous
 /// files with the new ones, and the previous rows unless the run made any.
@@ -18,5 +22,10 @@ std::vector<Problem> check_transformation(Session& session, Scope& scope);
 /// The fields of the rows that a run would leave in its result, if it were given rows like `given`. Nothing if that
 /// cannot be told in the way that `check_transformation` goes about it.
 std::optional<Layout> foresee_result_rows(Session& session, Scope& scope, const Layout& given);
+
+/// Makes one copy of each step and shows it to `visit`, and then opens it only if it must to learn its layout. No row
+/// moves. The steps that follow one with a problem are left out.
+std::vector<Problem> survey_transformation(Session& session, Scope& scope,
+                                           const std::function<void(Step&, StepContext&)>& visit);
 
 }  // namespace samovar::engine

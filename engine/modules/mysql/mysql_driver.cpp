@@ -190,8 +190,10 @@ void send(MYSQL* connection, std::string_view sql) {
 
 class MysqlCursor final : public Cursor {
  public:
-  MysqlCursor(MYSQL* connection, const Options& options)
+  /// Unless it `is_only`, it leaves the answers that follow its own to be read.
+  MysqlCursor(MYSQL* connection, const Options& options, bool is_only = true)
       : connection_(connection),
+        is_only_(is_only),
         zero_date_is_null_(options.zero_date_is_null),
         reply_(mysql_use_result(connection), mysql_free_result),
         fields_(fields_of(reply_.get(), options)) {
@@ -199,7 +201,7 @@ class MysqlCursor final : public Cursor {
   }
   ~MysqlCursor() override {
     reply_.reset();
-    skip_further_replies(connection_);
+    if (is_only_) skip_further_replies(connection_);
   }
 
   std::vector<Field> fields() const override { return fields_; }
@@ -209,7 +211,7 @@ class MysqlCursor final : public Cursor {
     if (texts == nullptr) {
       if (mysql_errno(connection_) != 0) throw error_of(connection_);
       reply_.reset();
-      if (!skip_further_replies(connection_)) throw error_of(connection_);
+      if (is_only_ && !skip_further_replies(connection_)) throw error_of(connection_);
       return false;
     }
     const unsigned long* sizes = mysql_fetch_lengths(reply_.get());
@@ -223,10 +225,14 @@ class MysqlCursor final : public Cursor {
 
  private:
   MYSQL* connection_;
+  bool is_only_;
   bool zero_date_is_null_;
   Reply reply_;
   std::vector<Field> fields_;
 };
+
+/// Well under the smallest max_allowed_packet that servers come with.
+constexpr std::size_t enough_bytes = 1 << 19;
 
 class MultiRowInsert final : public BulkInsert {
  public:
@@ -236,8 +242,6 @@ class MultiRowInsert final : public BulkInsert {
         width_(target.columns.size()) {}
 
   void insert(std::span<const SqlValue> values) override {
-    // Well under the smallest max_allowed_packet that servers come with.
-    constexpr std::size_t enough_bytes = 1 << 19;
     std::string sql;
     for (std::size_t first = 0; first < values.size(); first += width_) {
       sql.append(sql.empty() ? std::string_view(start_) : ",") += '(';
@@ -257,6 +261,66 @@ class MultiRowInsert final : public BulkInsert {
   std::string start_;
   std::size_t width_;
 };
+
+/// Sends many statements in one packet. The server runs them in turn, and stops at the first that fails.
+class MultiStatement final : public BulkStatement {
+ public:
+  MultiStatement(MYSQL* connection, const Options& options, Statement statement)
+      : connection_(connection), options_(options), statement_(std::move(statement)) {}
+
+  void run(std::span<const SqlValue> values, const Sink& sink) override {
+    if (mysql_set_server_option(connection_, MYSQL_OPTION_MULTI_STATEMENTS_ON) != 0) throw error_of(connection_);
+    const std::unique_ptr<MultiStatement, void (*)(MultiStatement*)> ending(this, &MultiStatement::end);
+    const std::size_t rows = values.size() / statement_.places();
+    std::string script;
+    for (std::size_t row = 0, answered = 0; row < rows; ++row) {
+      script.append(script.empty() ? "" : "\n;") += statement_.filled([&](std::size_t place, std::string& sql) {
+        append_value(connection_, values[row * statement_.places() + place], sql);
+      });
+      if (script.size() < enough_bytes && row + 1 < rows) continue;
+      send(connection_, script);
+      script.clear();
+      int status = 0;
+      for (; status == 0; status = mysql_next_result(connection_), ++answered) {
+        cells_.resize(mysql_field_count(connection_));
+        for (MysqlCursor found(connection_, options_, false); found.next(cells_);) sink(answered, cells_);
+      }
+      if (status > 0) throw error_of(connection_);
+    }
+  }
+
+ private:
+  static void end(MultiStatement* ended) {
+    skip_further_replies(ended->connection_);
+    if ((ended->options_.flags & CLIENT_MULTI_STATEMENTS) != 0) return;
+    mysql_set_server_option(ended->connection_, MYSQL_OPTION_MULTI_STATEMENTS_OFF);
+  }
+
+  MYSQL* connection_;
+  const Options& options_;
+  Statement statement_;
+  std::vector<Cell> cells_;
+};
+
+bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// From what SHOW FULL COLUMNS says.
+PlainTable::Equality equality_of(std::string_view type, std::string_view collation, std::string_view extra) {
+  using enum PlainTable::Equality;
+  const std::string_view kind = type.substr(0, type.find_first_of("( "));
+  if (!extra.empty() && extra != "auto_increment" && extra != "DEFAULT_GENERATED") return unknown;
+  if (kind.ends_with("int") && !kind.ends_with("point")) return integer;
+  if (kind == "decimal") return integer;
+  if (kind == "date") return day;
+  if (kind == "datetime" || kind == "timestamp") return type.ends_with("(6)") ? microsecond : second;
+  if (!kind.ends_with("char") && !kind.ends_with("text")) return unknown;
+  if (collation.ends_with("_bin")) return text;
+  // Those of no language in particular. Others take some ASCII letters to be the same.
+  constexpr auto neutral = std::to_array<std::string_view>(
+      {"general_ci", "unicode_ci", "unicode_520_ci", "0900_ai_ci", "0900_as_cs", "uca1400_ai_ci", "chinese_ci"});
+  const std::string_view rules = collation.substr(collation.find('_') + 1);
+  return collation == "latin1_swedish_ci" || std::ranges::count(neutral, rules) > 0 ? ascii_text : unknown;
+}
 
 class MysqlDriver final : public Driver {
  public:
@@ -306,6 +370,47 @@ class MysqlDriver final : public Driver {
     return std::make_unique<MultiRowInsert>(raw(), target);
   }
 
+  std::unique_ptr<BulkStatement> bulk_statement(const RepeatedStatement& statement,
+                                                std::span<const Type> /*types*/) override {
+    return std::make_unique<MultiStatement>(raw(), options_, statement.whole());
+  }
+
+  std::optional<PlainTable> plain_table(const InsertTarget& target) override {
+    if (!bulk_insert(target, {})) return std::nullopt;
+    send(raw(), fmt::format("SELECT {} FROM {} WHERE 1 = 0", comma_list(target.columns), target.table));
+    const Reply described(mysql_store_result(raw()), mysql_free_result);
+    if (!described) throw error_of(raw());
+    const std::span fields(mysql_fetch_fields(described.get()), mysql_num_fields(described.get()));
+    if (!sees_triggers_in(fields.front().db)) return std::nullopt;
+    const auto facts = ask(fmt::format(
+        R"(SELECT (SELECT COUNT(*) FROM information_schema.TRIGGERS
+                   WHERE EVENT_OBJECT_SCHEMA = {0} AND EVENT_OBJECT_TABLE = {1}),
+                  COUNT(CASE WHEN TABLE_NAME = {1} THEN 1 END),
+                  COUNT(CASE WHEN CONCAT(UPDATE_RULE, DELETE_RULE) REGEXP 'CASCADE|SET' THEN 1 END)
+           FROM information_schema.REFERENTIAL_CONSTRAINTS
+           WHERE CONSTRAINT_SCHEMA = {0} AND REFERENCED_TABLE_NAME = {1})",
+        literal(fields.front().db), literal(fields.front().org_table)));
+    if (facts.at(0).at(0) != "0" || facts[0].at(1) != "0") return std::nullopt;
+
+    PlainTable table{std::vector<PlainTable::Column>(fields.size()), facts[0].at(2) != "0"};
+    const auto columns = ask("SHOW FULL COLUMNS FROM " + target.table);
+    const auto indexed = ask("SHOW INDEX FROM " + target.table);
+    // An index on an expression or on a generated column may depend on any other.
+    const bool computes = std::ranges::any_of(
+        columns, [](const auto& column) { return holds(column.at(6), "VIRTUAL") || holds(column[6], "STORED"); });
+    for (std::size_t place = 0; place < fields.size(); ++place) {
+      const std::string_view name = fields[place].org_name;
+      const auto column = std::ranges::find_if(columns, [&](const auto& each) { return each[0] == name; });
+      if (column == columns.end()) return std::nullopt;
+      const bool is_unique = std::ranges::any_of(indexed, [&](const auto& part) {
+        return part.at(1) == "0" && (computes || part.at(4).empty() || part[4] == name);
+      });
+      table.columns[place] = {equality_of((*column)[1], (*column)[2], (*column)[6]), is_unique,
+                              (*column)[6] == "auto_increment" || (*column)[1].starts_with("timestamp")};
+    }
+    return table;
+  }
+
   std::string literal(std::string_view text) override {
     std::string sql;
     append_literal(raw(), text, sql);
@@ -324,6 +429,29 @@ class MysqlDriver final : public Driver {
 
  private:
   MYSQL* raw() const { return handle_.get(); }
+
+  /// A null is empty.
+  std::vector<std::vector<std::string>> ask(std::string_view sql) {
+    send(raw(), sql);
+    std::vector<Cell> cells(mysql_field_count(raw()));
+    std::vector<std::vector<std::string>> rows;
+    for (MysqlCursor found(raw(), options_); found.next(cells);) {
+      std::ranges::transform(cells, rows.emplace_back(cells.size()).begin(),
+                             [](Cell cell) { return cell.value_or(""); });
+    }
+    return rows;
+  }
+
+  /// The server hides triggers from a user who may not make them.
+  bool sees_triggers_in(std::string_view schema) {
+    for (auto& row : ask("SHOW GRANTS")) {
+      std::string& grant = row.at(0);
+      std::erase(grant, '\\');
+      const bool is_here = holds(grant, " ON *.* TO ") || holds(grant, fmt::format(" ON `{}`.* TO ", schema));
+      if (is_here && (grant.starts_with("GRANT ALL ") || holds(grant, " TRIGGER"))) return true;
+    }
+    return false;
+  }
 
   /// A literal that gives an expression the widest type that a value could.
   static std::string_view sample(Type type) {

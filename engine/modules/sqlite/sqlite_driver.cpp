@@ -80,8 +80,9 @@ std::vector<Field> fields_of(sqlite3_stmt* statement, std::span<const std::size_
 
 class SqliteCursor final : public Cursor {
  public:
-  explicit SqliteCursor(Prepared statement)
+  explicit SqliteCursor(std::shared_ptr<sqlite3_stmt> statement)
       : statement_(std::move(statement)), numbers_(sqlite3_column_count(statement_.get())) {}
+  ~SqliteCursor() override { sqlite3_reset(statement_.get()); }
 
   std::vector<Field> fields() const override {
     return fields_of(statement_.get(), std::vector<std::size_t>(numbers_.size()));
@@ -105,7 +106,7 @@ class SqliteCursor final : public Cursor {
     return std::string_view(static_cast<const char*>(bytes), sqlite3_column_bytes(statement, column));
   }
 
-  Prepared statement_;
+  std::shared_ptr<sqlite3_stmt> statement_;
   std::vector<std::string> numbers_;
 };
 
@@ -134,19 +135,12 @@ class SqliteDriver final : public Driver {
       for (std::string_view rest = statement.pieces.front(); !rest.empty();) run(take_first(rest).get(), outcome);
       return outcome;
     }
-    if (statement.pieces != repeated_pieces_) {
-      repeated_ = prepare(statement);
-      repeated_pieces_ = statement.pieces;
-    }
-    bind_values(repeated_.get(), values);
-    run(repeated_.get(), outcome);
+    run(bound(statement, values).get(), outcome);
     return outcome;
   }
 
   std::unique_ptr<Cursor> query(const Statement& statement, std::span<const SqlValue> values) override {
-    Prepared prepared = prepare(statement);
-    bind_values(prepared.get(), values);
-    return std::make_unique<SqliteCursor>(std::move(prepared));
+    return std::make_unique<SqliteCursor>(bound(statement, values));
   }
 
   /// Values have types here and columns do not, so it looks at the first rows.
@@ -203,6 +197,18 @@ class SqliteDriver final : public Driver {
     return first;
   }
 
+  /// A statement that takes values is likely to come again, and is kept.
+  std::shared_ptr<sqlite3_stmt> bound(const Statement& statement, std::span<const SqlValue> values) {
+    if (values.empty()) return prepare(statement);
+    constexpr std::size_t most_kept = 64;
+    if (kept_.size() > most_kept) kept_.clear();
+    std::shared_ptr<sqlite3_stmt>& prepared = kept_[statement.pieces];
+    // A cursor may still be reading the one that is kept.
+    if (prepared.use_count() != 1) prepared = prepare(statement);
+    bind_values(prepared.get(), values);
+    return prepared;
+  }
+
   void run(sqlite3_stmt* statement, SqlOutcome& outcome) const {
     if (statement == nullptr) return;
     while (step(statement)) ++outcome.read;
@@ -211,8 +217,7 @@ class SqliteDriver final : public Driver {
   }
 
   std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> database_{nullptr, sqlite3_close_v2};
-  Prepared repeated_{nullptr, sqlite3_finalize};
-  std::vector<std::string> repeated_pieces_;
+  std::map<std::vector<std::string>, std::shared_ptr<sqlite3_stmt>> kept_;
 };
 
 }  // namespace

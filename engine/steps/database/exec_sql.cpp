@@ -30,7 +30,7 @@ struct Settings {
     form.flag(replaces_variables, {"replace_variables", "Replace variables"});
     form.flag(quotes_text, {"quoteString", "Quote strings"});
     form.flag(binds, {"set_params", "Bind the arguments"});
-    form.list(arguments, {"arguments/argument", "Arguments"});
+    form.list(arguments, {"arguments/argument", "Arguments", meta::Code{"arg_"}});
     counts.declare(form);
   }
 };

@@ -26,6 +26,7 @@ struct Settings {
     form.text(source, {"lookup", "Step that gives the values", meta::Role::info_step});
     form.flag(for_each_row, {"execute_each_row", "Run for each row"});
     form.flag(replaces_variables, {"variables_active", "Replace variables"});
+    form.ignored({"lazy_conversion_active", "Lazy conversion"});
   }
 };
 
@@ -85,10 +86,12 @@ class TableInput final : public DatabaseStep {
     refusal_ = database().attempt([&] {
       set_layout(database().describe(statement_, types));
       if (!layout_.empty() || source_) return;
+      if (only_looks()) throw UserError("only running the query would tell its columns");
       Query query(database(), statement_, {}, limit_);
       set_layout(query.fields());
       store(query);
     });
+    if (refusal_ && only_looks()) throw UserError("the query failed: {}", *refusal_);
   }
 
   void set_layout(const std::vector<Field>& fields) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "engine/database/database_step.h"
 #include "engine/database/script.h"
@@ -44,6 +45,7 @@ struct Settings {
     form.text(commit_size, {"commit", "Rows in each commit"});
     form.flag(truncates, {"truncate", "Empty the table first"});
     form.flag(ignores_errors, {"ignore_errors", "Ignore insert errors"});
+    form.ignored({"use_batch", "Use batch update"});
     form.flag(lists_fields, {"specify_fields", "Load only the listed fields"});
     form.list(fields, {"fields/field", "Fields"});
     form.flag(is_partitioned, {"partitioning_enabled", "Spread the rows over tables by date"});
@@ -82,6 +84,15 @@ class TableOutput final : public DatabaseStep {
     for (; batch; batch = streams.read()) load(*batch, streams);
   }
 
+  std::optional<TableNeed> table_needed() const override {
+    if (to_name_) return std::nullopt;
+    TableNeed need{schema_, name_};
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      need.add(columns_[column], context().input()[fields_[column]]);
+    }
+    return need;
+  }
+
  private:
   struct Table {
     std::string name;
@@ -92,7 +103,6 @@ class TableOutput final : public DatabaseStep {
   /// One batch on its way in.
   struct Load {
     const Batch& batch;
-    BoundRows bound;
     Selection passed;
     Column keys{Type::integer};
   };
@@ -162,9 +172,7 @@ class TableOutput final : public DatabaseStep {
     const std::string name = settings_.has_table_field
                                  ? database().table_from_row(schema_, key)
                                  : database().table(schema_, to_name_ ? fmt::format("{}_{}", name_, key) : name_);
-    Table table{name, {std::vector<std::string>(columns_.size() + 1, ", ")}};
-    table.insert.pieces.back() = ")";
-    table.insert.pieces.front() = fmt::format("INSERT INTO {} ({}) VALUES (", name, comma_list(columns_));
+    Table table{name, insert_statement(name, columns_)};
     if (returns_keys_ && database().sql().family() == SqlFamily::postgresql)
       table.insert.pieces.back() += " RETURNING *";
     if (!returns_keys_) {
@@ -176,11 +184,7 @@ class TableOutput final : public DatabaseStep {
 
   void load(const Batch& batch, Streams& streams) {
     if (columns_.empty()) throw UserError("there is no field to load");
-    Load work{batch, database().values().bind(batch, context().input(), fields_)};
-    // The server reads text as the column needs, as it does in bulk.
-    for (SqlValue& value : work.bound.values) {
-      if (value.type == Type::string) value.type = Type::none;
-    }
+    Load work{batch};
     const ColumnPtr names = to_name_ ? (*to_name_)(batch.columns[name_field_]) : nullptr;
     const auto key = [&](std::size_t row) { return names ? names->values<std::string_view>()[row] : ""; };
     for (std::size_t begin = 0, end = 0; begin < batch.rows; begin = end) {
@@ -208,13 +212,35 @@ class TableOutput final : public DatabaseStep {
     streams.write(std::move(passed));
   }
 
+  BoundRows bind(const Batch& batch, std::size_t begin, std::size_t end) const {
+    BoundRows bound = database().values().bind(batch.slice(begin, end), context().input(), fields_);
+    // The server reads text as the column needs, as it does in bulk.
+    for (SqlValue& value : bound.values) {
+      if (value.type == Type::string) value.type = Type::none;
+    }
+    return bound;
+  }
+
+  /// In parts, so that the server need not wait for the text of all rows.
+  bool insert_at_once(BulkInsert& bulk, const Batch& batch, std::size_t begin, std::size_t end) {
+    constexpr std::size_t part_rows = 256;
+    BoundRows part;
+    const auto next = [&]() -> std::span<const SqlValue> {
+      const std::size_t first = std::exchange(begin, std::min(end, begin + part_rows));
+      part = bind(batch, first, begin);
+      return part.values;
+    };
+    return database().try_together([&] { database().in_bulk([&] { bulk.insert_parts(next); }); });
+  }
+
   /// At once if it can, and otherwise row by row, which finds the bad ones.
   void insert(Table& table, Load& work, std::size_t begin, std::size_t end, Streams& streams) {
-    const bool is_in = table.bulk && end - begin > 1 && database().try_bulk(*table.bulk, work.bound.rows(begin, end));
+    const bool is_in = table.bulk && end - begin > 1 && insert_at_once(*table.bulk, work.batch, begin, end);
+    const BoundRows bound = is_in ? BoundRows() : bind(work.batch, begin, end);
     std::int64_t inserted = 0;
     for (std::size_t row = begin; row < end; ++row) {
       SqlOutcome outcome;
-      const auto refusal = is_in ? std::nullopt : insert_row(table, work.bound.row(row), outcome);
+      const auto refusal = is_in ? std::nullopt : insert_row(table, bound.row(row - begin), outcome);
       if (!refusal) {
         ++inserted;
       } else if (settings_.ignores_errors && !context().has_error_hop()) {

@@ -1,6 +1,6 @@
 #include <ranges>
 
-#include "engine/database/sql_spelling.h"
+#include "engine/database/ddl.h"
 #include "engine/files/text_source.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/step.h"
@@ -19,6 +19,7 @@ struct Settings {
   std::string schema;
   std::string table;
   bool truncates = false;
+  bool creates = false;
   std::string date_format;
   bool ends_lines = false;
   OutputNameSettings file;
@@ -34,7 +35,7 @@ struct Settings {
     form.text(schema, {"schema", "Schema"});
     form.text(table, {"table", "Table"});
     form.flag(truncates, {"truncate", "Begin by emptying the table"});
-    form.unsupported({"create", "Begin by creating the table"});
+    form.flag(creates, {"create", "Begin by creating the table"});
     form.text(date_format, {"dateformat", "Format of dates"});
     form.flag(ends_lines, {"startnewline", "One statement to a line"});
     file.declare(form);
@@ -112,6 +113,17 @@ class SqlFileOutput final : public StreamStep {
   static bool is_time(Type type) { return type == Type::date || type == Type::timestamp; }
   bool calls_to_date() const { return sql_.family() == SqlFamily::oracle && settings_.date_format.empty(); }
 
+  std::string creation() const {
+    Connection connection{.sql = sql_};
+    const meta::Element& element = connection_named(context_.expand(settings_.connection), context_);
+    for (const meta::Element* attribute : element.find_all("attributes/attribute")) {
+      const std::string_view code = attribute->text_at("code");
+      if (code == "SUPPORTS_BOOLEAN_DATA_TYPE") connection.has_booleans = attribute->flag_at("attribute");
+      if (code == "SUPPORTS_TIMESTAMP_DATA_TYPE") connection.has_timestamps = attribute->flag_at("attribute");
+    }
+    return create_table_sql(connection, table_, {.columns = context_.input()});
+  }
+
   void begin() {
     const std::string part = settings_.split_every > 0 ? fmt::format("_{}", files_.count()) : "";
     files_.begin(stem_ + part + settings_.file.ending(context_));
@@ -150,6 +162,7 @@ class SqlFileOutput final : public StreamStep {
     const std::int64_t before = context_.counters().output++;
     const bool splits = before > 0 && settings_.split_every > 0 && (before + 1) % settings_.split_every == 0;
     if (splits || files_.count() == 0) begin();
+    if (before == 0 && settings_.creates) files_.write(creation() + ";\n\n");
     if (before == 0 && settings_.truncates) {
       const bool has_truncate = sql_.family() != SqlFamily::sqlite;
       files_.write(fmt::format("{} {};\n\n", has_truncate ? "TRUNCATE TABLE" : "DELETE FROM", table_));
