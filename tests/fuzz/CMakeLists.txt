@@ -13,7 +13,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 set(parts engine/value/*.cpp engine/value/masks/*.cpp engine/modules/module.cpp engine/runtime/variables.cpp
   engine/files/*_source.cpp engine/steps/text/delimited_reader.cpp engine/steps/text/record_scanner.cpp
   engine/steps/json/json_document.cpp engine/steps/json/json_path*.cpp engine/steps/json/json_text.cpp
-  meta/recoder.cpp meta/text.cpp meta/xml.cpp)
+  engine/expressions/*.cpp engine/text/letter_case.cpp meta/recoder.cpp meta/text.cpp meta/xml.cpp)
 list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB sources ${parts})
 find_package(LibXml2 REQUIRED)
