@@ -352,7 +352,7 @@ class JavaParser final : public Parser {
     const std::string_view digits = rest().substr(0, most_digits);
     std::uint32_t value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
-    if (error != std::errc{}) fail("an escape such as \\\\ or \\n");
+    if (error != std::errc{}) fail(R"(an escape such as \\ or \n)");
     rest().remove_prefix(end - digits.data());
     return value;
   }
