@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/steps/spreadsheets/spool.h"
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 
 namespace samovar::engine::sheets {
 namespace {

@@ -3,7 +3,7 @@
 #include "engine/files/output_file.h"
 #include "engine/steps/spreadsheets/little_endian.h"
 #include "engine/steps/spreadsheets/spool.h"
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 #include "meta/text.h"
 
 namespace samovar::engine::sheets {

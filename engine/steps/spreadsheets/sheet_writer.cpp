@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 #include "meta/error.h"
 
 namespace samovar::engine::sheets {

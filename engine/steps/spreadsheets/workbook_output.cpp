@@ -6,7 +6,7 @@
 #include "engine/files/input_file.h"
 #include "engine/runtime/variables.h"
 #include "engine/steps/spreadsheets/spool.h"
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 #include "engine/value/calendar.h"
 #include "meta/obfuscation.h"
 #include "meta/text.h"

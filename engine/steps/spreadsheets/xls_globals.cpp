@@ -1,6 +1,6 @@
 #include "engine/steps/spreadsheets/xls_globals.h"
 
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 
 namespace samovar::engine::sheets {
 namespace {

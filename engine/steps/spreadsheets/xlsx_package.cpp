@@ -5,7 +5,7 @@
 
 #include "engine/steps/spreadsheets/bad_file.h"
 #include "engine/steps/spreadsheets/cell.h"
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 #include "meta/text.h"
 
 namespace samovar::engine::sheets {

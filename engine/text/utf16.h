@@ -5,8 +5,8 @@
 
 #include "engine/value/characters.h"
 
-/// Excel stores, escapes and counts text in UTF-16 units.
-namespace samovar::engine::sheets {
+/// Text in UTF-16 units, as Excel and JavaScript store and count it.
+namespace samovar::engine {
 
 constexpr bool is_high_surrogate(char32_t unit) { return unit >= 0xD800 && unit < 0xDC00; }
 constexpr bool is_low_surrogate(char32_t unit) { return unit >= 0xDC00 && unit < 0xE000; }
@@ -34,4 +34,4 @@ inline std::string to_utf8(std::u16string_view units) {
   return text;
 }
 
-}  // namespace samovar::engine::sheets
+}  // namespace samovar::engine

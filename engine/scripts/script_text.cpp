@@ -1,0 +1,163 @@
+#include "engine/scripts/script_text.h"
+
+#include <map>
+#include <set>
+
+#include "engine/scripts/interpreter.h"
+#include "engine/scripts/script_tokens.h"
+
+namespace samovar::engine {
+namespace {
+
+using Kind = ScriptToken::Kind;
+
+/// Tokens that can be asked for past either end.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view script) : tokens_(tokens_of(script)) {}
+
+  std::size_t size() const { return tokens_.size(); }
+  const ScriptToken& operator[](std::size_t index) const { return index < size() ? tokens_[index] : none_; }
+
+ private:
+  std::vector<ScriptToken> tokens_;
+  ScriptToken none_;
+};
+
+/// New text for some tokens, by their index.
+using Edits = std::map<std::size_t, std::string_view>;
+
+/// `for each (x in y)` becomes `for (x of $each(y))`.
+void edit_for_each(const Tokens& tokens, std::size_t each, Edits& edits) {
+  const std::size_t depth = tokens[each].depth;
+  std::size_t in = 0;
+  std::size_t end = each + 2;
+  for (; tokens[end].depth > depth; ++end) {
+    if (in == 0 && tokens[end].depth == depth + 1 && tokens[end].is({"in"})) in = end;
+  }
+  if (in != 0 && tokens[end].is({")"})) edits.insert({{each, ""}, {in, " of $each("}, {end, "))"}});
+}
+
+/// A name and its properties, up to the first that starts with a capital.
+struct JavaName {
+  std::string text;
+  bool is_class = false;
+};
+
+bool is_capitalised(std::string_view name) { return !name.empty() && name.front() >= 'A' && name.front() <= 'Z'; }
+
+bool is_imitated(std::string_view name) { return std::ranges::count(imitated_java_classes(), name) > 0; }
+
+bool is_standard(std::string_view name) {
+  constexpr std::string_view known =
+      " Array ArrayBuffer BigInt BigInt64Array BigUint64Array Boolean DataView Date Error EvalError Float32Array"
+      " Float64Array Function Infinity Int16Array Int32Array Int8Array Intl JSON JavaImporter Map Math NaN Number"
+      " Object Packages Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TypeError"
+      " URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet ";
+  return known.find(fmt::format(" {} ", name)) != std::string_view::npos;
+}
+
+class JavaFinder {
+ public:
+  JavaFinder(meta::Form& form, std::string_view path) : form_(form), path_(path) {}
+
+  /// Of every script, before any is searched.
+  void learn_names(const Tokens& tokens) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens[at].kind != Kind::name) continue;
+      if (tokens[at - 1].is({"var", "let", "const", "function", "class"}) || tokens[at + 1].is({"=", ",", ")"})) {
+        own_names_.insert(tokens[at].text);
+      }
+      if (tokens[at - 2].is({"importPackage"})) packages_.push_back(java_name_at(tokens, at).text);
+    }
+  }
+
+  void search(const Tokens& tokens, std::string_view script) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      const std::string subject = unsupported_at(tokens, at);
+      if (subject.empty() || !reported_.insert(subject).second) continue;
+      const std::string what = subject == "E4X" ? "E4X (XML in JavaScript)" : "the Java class " + subject;
+      form_.refuse(path_, subject, fmt::format("{} is not supported (line {} of {})", what, tokens[at].line, script));
+    }
+  }
+
+ private:
+  static JavaName java_name_at(const Tokens& tokens, std::size_t at) {
+    JavaName name{tokens[at].is({"Packages"}) ? "" : std::string(tokens[at].text)};
+    for (at += 2; !name.is_class && tokens[at].kind == Kind::property; at += 2) {
+      name.text += fmt::format("{}{}", name.text.empty() ? "" : ".", tokens[at].text);
+      name.is_class = is_capitalised(tokens[at].text);
+    }
+    return name;
+  }
+
+  /// Empty if all is well.
+  std::string unsupported_at(const Tokens& tokens, std::size_t at) const {
+    const ScriptToken& token = tokens[at];
+    if (token.kind == Kind::xml) return "E4X";
+    if (token.kind != Kind::name || own_names_.contains(token.text)) return "";
+    const bool is_called = tokens[at + 1].is({"("});
+    if (token.is({"XML", "XMLList", "Namespace", "QName"}) && is_called) return "E4X";
+    if (token.is({"JavaAdapter"}) && is_called) return "JavaAdapter";
+    if (token.is({"Packages", "java", "javax", "org", "com", "net", "edu"})) {
+      const JavaName name = java_name_at(tokens, at);
+      // A field may be called `net`, and no class is directly in such a package.
+      const bool is_in_package = token.is({"Packages"}) || std::ranges::count(name.text, '.') > 1;
+      return name.is_class && is_in_package && !is_imitated(name.text) ? name.text : "";
+    }
+    // Only after `new` is a bare name sure to be no field.
+    if (packages_.empty() || !tokens[at - 1].is({"new"}) || !is_capitalised(token.text)) return "";
+    const auto in = [&](const std::string& package) { return fmt::format("{}.{}", package, token.text); };
+    const auto has_this_name = [&](std::string_view name) { return name.ends_with(in("")); };
+    if (is_standard(token.text) || std::ranges::any_of(imitated_java_classes(), has_this_name)) return "";
+    return packages_.size() == 1 ? in(packages_.front()) : std::string(token.text);
+  }
+
+  meta::Form& form_;
+  std::string_view path_;
+  std::set<std::string_view> own_names_;
+  std::vector<std::string> packages_;
+  std::set<std::string> reported_;
+};
+
+}  // namespace
+
+std::string translate_script(std::string_view script, ScriptForm form) {
+  const Tokens tokens(script);
+  Edits edits;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const ScriptToken& token = tokens[at];
+    const ScriptToken& next = tokens[at + 1];
+    if (token.is({"each"}) && tokens[at - 1].is({"for"})) edit_for_each(tokens, at, edits);
+    if (token.in_function || (next.kind != Kind::name && !next.is({"[", "{"}))) continue;
+    if (form == ScriptForm::declarations && token.depth == 0 && token.is({"let", "const"})) edits[at] = "var";
+    // With `0,` in front, what follows is an expression even if it starts with a bracket.
+    if (form == ScriptForm::function_body && token.is({"var"})) edits[at] = tokens[at - 1].is({"("}) ? "" : "0,";
+  }
+  std::string translated;
+  std::size_t copied = 0;
+  for (const auto& [at, text] : edits) {
+    const auto start = static_cast<std::size_t>(tokens[at].text.data() - script.data());
+    translated.append(script.substr(copied, start - copied)).append(text);
+    copied = start + tokens[at].text.size();
+  }
+  return translated.append(script.substr(copied));
+}
+
+bool uses_name(std::string_view script, std::string_view name) {
+  return script.find(name) != std::string_view::npos &&
+         std::ranges::any_of(tokens_of(script), [&](const ScriptToken& token) { return token.is({name}); });
+}
+
+void refuse_what_needs_java(meta::Form& form, std::string_view path, std::span<const NamedScript> scripts) {
+  JavaFinder finder(form, path);
+  std::vector<Tokens> tokens;
+  tokens.reserve(scripts.size());
+  for (const NamedScript& script : scripts) finder.learn_names(tokens.emplace_back(script.text));
+  for (std::size_t index = 0; index < scripts.size(); ++index) {
+    const std::string_view name = scripts[index].name;
+    finder.search(tokens[index], name.empty() ? "the script" : fmt::format("'{}'", name));
+  }
+}
+
+}  // namespace samovar::engine
