@@ -38,6 +38,8 @@ pkg_check_modules(libsqlite REQUIRED IMPORTED_TARGET sqlite3)
 samovar_module(postgresql PkgConfig::libpq fmt::fmt)
 samovar_module(mysql PkgConfig::libmariadb fmt::fmt)
 samovar_module(sqlite PkgConfig::libsqlite fmt::fmt)
+pkg_check_modules(odbc REQUIRED IMPORTED_TARGET odbc)
+samovar_module(odbc PkgConfig::odbc fmt::fmt)
 
 pkg_check_modules(javascriptcore REQUIRED IMPORTED_TARGET javascriptcoregtk-4.1)
 samovar_module(javascript PkgConfig::javascriptcore fmt::fmt)

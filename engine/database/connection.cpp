@@ -1,101 +1,22 @@
 #include "engine/database/connection.h"
 
-#include <array>
-#include <charconv>
 #include <ranges>
 
 #include "engine/catalogs/kettle_home.h"
 #include "engine/catalogs/release_catalog.h"
+#include "engine/database/products.h"
 #include "engine/files/whole_file.h"
+#include "engine/runtime/environment.h"
 #include "engine/runtime/scope.h"
 #include "meta/obfuscation.h"
 #include "meta/properties.h"
 #include "meta/text.h"
+#include "meta/variable_syntax.h"
 
 namespace samovar::engine {
 namespace {
 
-struct Product {
-  std::string_view name;  ///< Both Kettle's type and, in any case, what follows `jdbc:` in a URL.
-  SqlFamily family;
-  std::string_view module;
-};
-
-const Product* find_product(std::string_view name) {
-  static constexpr auto products = std::to_array<Product>({{"POSTGRESQL", SqlFamily::postgresql, "postgresql"},
-                                                           {"MYSQL", SqlFamily::mysql, "mysql"},
-                                                           {"MARIADB", SqlFamily::mysql, "mysql"},
-                                                           {"SQLITE", SqlFamily::sqlite, "sqlite"}});
-  for (const Product& product : products) {
-    if (meta::equal_ignoring_ascii_case(product.name, name)) return &product;
-  }
-  return nullptr;
-}
-
-const Product& require_product(std::string_view name) {
-  const Product* product = find_product(name);
-  if (product == nullptr) throw UserError("the database type {} is not supported", name);
-  return *product;
-}
-
-/// Removes the text up to the first separator, and that too.
-std::string_view take_until(char separator, std::string_view& text) {
-  const std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), head.size() + 1));
-  return head;
-}
-
-std::string url_decoded(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    if (text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      plain += static_cast<char>(byte);
-      at += 2;
-    } else {
-      plain += text[at] == '+' ? ' ' : text[at];
-    }
-  }
-  return plain;
-}
-
-/// Users put options after a database's name too, since Kettle pastes that into a URL.
-void read_database_and_options(std::string_view text, DatabaseAddress& address) {
-  address.database = take_until('?', text);
-  while (!text.empty()) {
-    std::string_view option = take_until('&', text);
-    const std::string name(take_until('=', option));
-    if (!name.empty()) address.options[name] = url_decoded(option);
-  }
-}
-
-/// No message shows the URL, which may hold a password.
-const Product& read_url(std::string_view url, DatabaseAddress& address) {
-  url = meta::trimmed(url);
-  if (take_until(':', url) != "jdbc") throw UserError("its URL does not begin with 'jdbc:'");
-  const Product& product = require_product(take_until(':', url));
-  address.host = address.port = "";
-  if (product.family != SqlFamily::sqlite && url.starts_with("//")) {
-    url.remove_prefix(2);
-    const std::string_view server = url.substr(0, url.find_first_of("/?"));
-    url.remove_prefix(server.size());
-    if (url.starts_with('/')) url.remove_prefix(1);
-    const std::size_t colon = server.find(':', server.starts_with('[') ? server.find(']') : 0);
-    address.host = server.substr(0, colon);
-    if (colon != std::string_view::npos) address.port = server.substr(colon + 1);
-    if (server.find_first_of("@,;(") != std::string_view::npos ||
-        (!address.port.empty() && !meta::parse_integer<int>(address.port))) {
-      throw UserError("its URL must name one server, as HOST or HOST:PORT");
-    }
-  } else if (product.family == SqlFamily::mysql) {
-    throw UserError("its URL must name one server, as //HOST or //HOST:PORT");
-  }
-  read_database_and_options(url, address);
-  return product;
-}
-
-const Product& read_jndi(const std::string& source, const Variables& variables, DatabaseAddress& address) {
+Product read_jndi(const std::string& source, const Variables& variables, DatabaseAddress& address) {
   const Location file = Location::parse(variables.get("KETTLE_JNDI_ROOT").value_or("simple-jndi") + "/jdbc.properties");
   std::map<std::string, std::string> found;
   for (meta::Property& property : meta::parse_properties(read_whole_file(file.path).value_or(""), file.path)) {
@@ -104,62 +25,102 @@ const Product& read_jndi(const std::string& source, const Variables& variables, 
   if (!found.contains(source + "/url")) throw UserError("the JNDI name '{}' is not in {}", source, file.path);
   address.user = found[source + "/user"];
   address.password = found[source + "/password"];
-  return read_url(found[source + "/url"], address);
+  return read_jdbc_url(found[source + "/url"], address);
 }
 
-Connection read_connection(const meta::Element& element, const Variables& variables, bool in_environment) {
-  std::map<std::string, std::string, std::less<>> attributes;
-  for (const meta::Element* attribute : element.find_all("attributes/attribute")) {
-    attributes[std::string(attribute->text_at("code"))] = attribute->text_at("attribute");
-  }
-  const auto is_on = [&](const char* code) { return meta::equal_ignoring_ascii_case(attributes[code], "Y"); };
-  const auto setting = [&](std::string_view tag) { return variables.expand(element.text_at(tag)); };
-  if (is_on("IS_CLUSTERED")) throw UserError("a clustered connection is not supported");
-
-  const std::string_view type = element.text_at("type");
-  const std::string_view access = element.text_at("access");
-  DatabaseAddress address{setting("server"), setting("port"), "", setting("username"), setting("password")};
-  if (address.port.empty()) address.port = variables.expand(attributes["PORT_NUMBER"]);
-  if (address.port == "-1") address.port.clear();
-  const Product* product = nullptr;
-  if (meta::equal_ignoring_ascii_case(access, "JNDI")) {
-    if (in_environment) throw UserError("a run in an environment cannot use a JNDI name");
-    product = &read_jndi(setting("database"), variables, address);
-  } else if (!access.empty() && !meta::equal_ignoring_ascii_case(access, "Native")) {
-    throw UserError("access by {} is not supported", access);
-  } else if (meta::equal_ignoring_ascii_case(type, "GENERIC")) {
-    product = &read_url(variables.expand(attributes["CUSTOM_URL"]), address);
-  } else {
-    product = &require_product(type);
-    read_database_and_options(setting("database"), address);
-  }
-
-  for (const auto& [code, value] : attributes) {
-    constexpr std::string_view prefix = "EXTRA_OPTION_";
-    if (!code.starts_with(prefix) || value.empty() || value == "><EMPTY><") continue;
-    std::string_view option = std::string_view(code).substr(prefix.size());
-    // Spoon keeps the options of every type that the connection has ever had.
-    const std::string_view owner = take_until('.', option);
-    const Product* owning = find_product(owner);
-    if (owner == type || (owning != nullptr && owning->family == product->family)) {
-      address.options[std::string(option)] = variables.expand(value);
+/// A `<connection>`, and the variables of the run that uses it.
+class Reading {
+ public:
+  Reading(const meta::Element& element, const Variables& variables)
+      : element_(element), variables_(variables), type_(element.text_at("type")) {
+    for (const meta::Element* attribute : element.find_all("attributes/attribute")) {
+      attributes_[std::string(attribute->text_at("code"))] = attribute->text_at("attribute");
     }
   }
-  if (address.options.contains("user")) address.user = address.take("user");
-  if (address.options.contains("password")) address.password = address.take("password");
-  address.password =
-      meta::deobfuscate(address.password, variables.get("KETTLE_TWO_WAY_PASSWORD_ENCODER_SEED").value_or(""));
-  if (address.host.empty()) address.host = "localhost";
-  if (address.host.starts_with('[')) address.host = address.host.substr(1, address.host.size() - 2);
 
-  return {std::string(element.text_at("name")),
-          product->module,
-          std::move(address),
-          SqlSpelling(element, product->family),
-          variables.expand(attributes["SQL_CONNECT"]),
-          is_on("SUPPORTS_BOOLEAN_DATA_TYPE"),
-          is_on("SUPPORTS_TIMESTAMP_DATA_TYPE")};
-}
+  bool has_access(std::string_view access) const {
+    return meta::equal_ignoring_ascii_case(element_.text_at("access"), access);
+  }
+
+  Connection read() const {
+    DatabaseAddress address{setting("server"), setting("port"), "", setting("username"), setting("password")};
+    if (address.port.empty()) address.port = attribute("PORT_NUMBER");
+    if (address.port == "-1") address.port.clear();
+    const Product product = locate(address);
+    address.dialect = product.dialect;
+    add_options(product, address);
+    if (address.options.contains("user")) address.user = address.take("user");
+    if (address.options.contains("password")) address.password = address.take("password");
+    address.password =
+        meta::deobfuscate(address.password, variables_.get("KETTLE_TWO_WAY_PASSWORD_ENCODER_SEED").value_or(""));
+    if (address.host.empty()) address.host = "localhost";
+    if (address.host.starts_with('[')) address.host = address.host.substr(1, address.host.size() - 2);
+    add_defaults(product, address);
+
+    std::string sequence = address.take("SEQUENCE_FOR_BATCH_ID");
+    std::string insert = address.take("AUTOINCREMENT_SQL_FOR_BATCH_ID");
+    return {std::string(element_.text_at("name")), product.module,           std::move(address),
+            SqlSpelling(element_, product.family), attribute("SQL_CONNECT"), is_on("SUPPORTS_BOOLEAN_DATA_TYPE"),
+            is_on("SUPPORTS_TIMESTAMP_DATA_TYPE"), std::move(sequence),      std::move(insert)};
+  }
+
+ private:
+  std::string setting(std::string_view tag) const { return variables_.expand(element_.text_at(tag)); }
+
+  std::string attribute(std::string_view code) const {
+    const auto found = attributes_.find(code);
+    return found == attributes_.end() ? "" : variables_.expand(found->second);
+  }
+
+  bool is_on(std::string_view code) const {
+    const std::string value = attribute(code);
+    return meta::equal_ignoring_ascii_case(value, "Y") || meta::equal_ignoring_ascii_case(value, "true");
+  }
+
+  Product locate(DatabaseAddress& address) const {
+    if (is_on("IS_CLUSTERED")) throw UnsupportedConnection("a clustered connection is not supported");
+    if (has_access("JNDI")) return read_jndi(setting("database"), variables_, address);
+    if (has_access("ODBC")) return read_odbc_source(type_, setting("database"), address);
+    if (!has_access("") && !has_access("Native") && !has_access("OCI")) {
+      throw UnsupportedConnection("access by {} is not supported", element_.text_at("access"));
+    }
+    if (meta::equal_ignoring_ascii_case(type_, "GENERIC")) return read_jdbc_url(attribute("CUSTOM_URL"), address);
+    return read_native_address(type_, setting("database"), address);
+  }
+
+  void add_options(const Product& product, DatabaseAddress& address) const {
+    constexpr std::string_view prefix = "EXTRA_OPTION_";
+    for (const auto& [code, value] : attributes_) {
+      const std::size_t dot = code.find('.');
+      if (!code.starts_with(prefix) || dot == std::string::npos || value.empty() || value == "><EMPTY><") continue;
+      // Spoon keeps the options of every type that the connection has ever had.
+      const std::string owner = code.substr(prefix.size(), dot - prefix.size());
+      const Product* owning = find_product(owner);
+      if (owner == type_ || (owning != nullptr && owning->family == product.family)) {
+        address.options[code.substr(dot + 1)] = variables_.expand(value);
+      }
+    }
+  }
+
+  void add_defaults(const Product& product, DatabaseAddress& address) const {
+    if (product.family == SqlFamily::redshift) {
+      if (address.port.empty()) address.port = "5439";
+      // Its JDBC driver uses TLS unless it is told not to.
+      if (!address.options.contains("ssl")) address.options.emplace("sslmode", "require");
+    }
+    if (product.dialect == "sqlserver" && is_on("MSSQLUseIntegratedSecurity")) {
+      address.options.emplace("integratedSecurity", "true");
+    }
+    if (product.module != "odbc" || product.dialect == "source") return;
+    const char* name = product.family == SqlFamily::oracle ? "SAMOVAR_ODBC_DRIVER_ORACLE" : "SAMOVAR_ODBC_DRIVER_MSSQL";
+    address.options.emplace("odbcDriver", variables_.get(name).value_or(environment(name)));
+  }
+
+  const meta::Element& element_;
+  const Variables& variables_;
+  std::string_view type_;
+  std::map<std::string, std::string, std::less<>> attributes_;
+};
 
 std::optional<meta::Element> last_named(std::string_view name, const meta::Element& parent) {
   const auto copies = parent.find_all("connection");
@@ -185,18 +146,19 @@ std::optional<meta::Element> from_kettle_repository(std::string_view name, const
   return meta::XmlDocument(artifact->bytes, artifact->path.text()).root();
 }
 
-}  // namespace
-
-Connection find_connection(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
-  if (name.empty()) throw UserError("no connection is chosen");
+bool is_in_environment(const meta::Catalog* repository) {
   const auto* server = dynamic_cast<const ReleaseCatalog*>(repository);
-  const bool in_environment = server != nullptr && !server->release().environment.empty();
+  return server != nullptr && !server->release().environment.empty();
+}
+
+std::optional<meta::Element> find_element(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
+  const bool is_served = dynamic_cast<const ReleaseCatalog*>(repository) != nullptr;
   const auto look_up = [&](std::string_view wanted) {
     std::optional<meta::Element> own = last_named(wanted, scope.definition().document.root());
     // A server has written into the document what the run is to use.
-    if (in_environment || (server != nullptr && own)) return own;
+    if (is_in_environment(repository) || (is_served && own)) return own;
     std::optional<meta::Element> shared;
-    if (repository != nullptr && server == nullptr && scope.definition().location.in_repository) {
+    if (repository != nullptr && !is_served && scope.definition().location.in_repository) {
       shared = from_kettle_repository(wanted, *repository);
     }
     if (!shared) shared = from_shared_objects(wanted, scope);
@@ -204,13 +166,50 @@ Connection find_connection(std::string_view name, const Scope& scope, const meta
   };
   std::optional<meta::Element> element = look_up(name);
   const std::string expanded = scope.variables().expand(name);
-  if (!element && expanded != name) element = look_up(expanded);
-  if (!element) throw UserError("there is no connection '{}'", expanded);
+  return element || expanded == name ? element : look_up(expanded);
+}
+
+}  // namespace
+
+Connection read_connection(const meta::Element& element, const Variables& variables) {
   try {
-    return read_connection(*element, scope.variables(), in_environment);
+    return Reading(element, variables).read();
   } catch (const UserError& error) {
-    throw UserError("connection '{}': {}", expanded, error.what());
+    throw UserError("connection '{}': {}", element.text_at("name"), error.what());
   }
+}
+
+bool has_connection(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
+  return find_element(name, scope, repository).has_value();
+}
+
+Connection find_connection(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
+  if (name.empty()) throw UserError("no connection is chosen");
+  const std::optional<meta::Element> element = find_element(name, scope, repository);
+  if (!element) throw UserError("there is no connection '{}'", scope.variables().expand(name));
+  if (is_in_environment(repository) && Reading(*element, scope.variables()).has_access("JNDI")) {
+    throw UserError("connection '{}': a run in an environment cannot use a JNDI name", element->text_at("name"));
+  }
+  return read_connection(*element, scope.variables());
+}
+
+std::optional<Lack> lack_of_connection(std::string_view name, const Scope& scope) {
+  std::string type;
+  try {
+    const std::optional<meta::Element> element = find_element(name, scope, nullptr);
+    if (!element) return std::nullopt;
+    type = element->text_at("type");
+    const Reading reading(*element, scope.variables());
+    // jdbc.properties may be only on the machine that runs it.
+    if (DatabaseAddress unused; reading.has_access("JNDI") && type != "GENERIC") read_native_address(type, "", unused);
+    reading.read();
+  } catch (const UnsupportedConnection& error) {
+    if (meta::has_variable(error.what())) return std::nullopt;
+    return Lack{fmt::format("connection '{}': {}", name, error.what()), "database " + type};
+  } catch (const UserError&) {
+    return std::nullopt;  // It may be right where it runs, with the variables and files there.
+  }
+  return std::nullopt;
 }
 
 }  // namespace samovar::engine

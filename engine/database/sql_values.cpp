@@ -173,7 +173,7 @@ bool SqlValues::push_parsed(std::string_view text, Column& column) const {
       return error == std::errc{} && end == text.data() + text.size();
     }
     case Type::boolean:
-      column.push(static_cast<std::uint8_t>(text != "f" && text != "0" && text != "\0"sv));
+      column.push(static_cast<std::uint8_t>(text != "f" && text != "N" && text != "0" && text != "\0"sv));
       return true;
     default:
       column.push(column.keep(text));
