@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <filesystem>
 
-#include "cli/client/server_catalog.h"
-#include "cli/program/remote.h"
+#include "cli/program/named_document.h"
 #include "cli/terminal.h"
-#include "engine/catalogs/kettle_home.h"
 #include "engine/database/database_step.h"
+#include "engine/database/log_table.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/transformation.h"
 #include "meta/text.h"
@@ -13,21 +11,12 @@
 namespace samovar::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// A table, and the steps that write to it.
 struct Target {
   engine::Connection connection;
   engine::TableNeed need;
   std::vector<std::string> steps;
 };
-
-std::unique_ptr<engine::ReleaseCatalog> open_server(const Arguments& arguments, const Place& place) {
-  const std::optional<Access> access = find_access(arguments.value("repo").value_or(""));
-  if (!access) throw UserError("there is no file {}, and no server to ask for it", arguments.operand(0));
-  const ReleaseChoice choice{place.path, place.revision ? std::to_string(*place.revision) : place.tag};
-  return std::unique_ptr<engine::ReleaseCatalog>(samovar_open_server_catalog(*access, choice));
-}
 
 engine::Inputs inputs_of(const Arguments& arguments) {
   engine::Inputs inputs;
@@ -79,26 +68,27 @@ void print_statements(const Target& target, const engine::Variables& variables, 
 
 int run(const Arguments& arguments) {
   const std::string name = arguments.operand(0);
-  engine::Variables variables = engine::startup_variables();
-  std::unique_ptr<engine::ReleaseCatalog> server;
-  engine::Location location{fs::absolute(name).lexically_normal()};
-  if (std::error_code ignored; arguments.has("repo") || (name.starts_with('/') && !fs::exists(name, ignored))) {
-    const Place place(name);
-    server = open_server(arguments, place);
-    for (const auto& [variable, value] : server->release().variables) variables.set(variable, value);
-    location = engine::Location::of(place.path);
-  }
-  const auto definition = engine::load_definition(location, server.get());
-  if (!definition) throw UserError("{} does not exist", name);
-  definition->document.require_kind(meta::Kind::transformation);
+  const NamedDocument named(arguments);
+  const meta::Document& document = named.definition->document;
+  const bool is_job = document.kind() == meta::Kind::job;
+  if (!is_job) document.require_kind(meta::Kind::transformation);
 
-  engine::Scope scope(*definition, inputs_of(arguments), variables);
-  engine::Session session({}, server.get());
+  engine::Scope scope(*named.definition, inputs_of(arguments), named.variables);
+  engine::Session session({}, named.server.get());
   std::vector<Target> targets;
-  std::vector<engine::Problem> problems =
-      engine::survey_transformation(session, scope, [&](engine::Step& step, const engine::StepContext& context) {
-        if (auto* on_database = dynamic_cast<engine::DatabaseStep*>(&step)) note_target(*on_database, context, targets);
-      });
+  const auto visit = [&](engine::Step& step, const engine::StepContext& context) {
+    if (auto* on_database = dynamic_cast<engine::DatabaseStep*>(&step)) note_target(*on_database, context, targets);
+  };
+  std::vector<engine::Problem> problems;
+  if (!is_job) problems = engine::survey_transformation(session, scope, visit);
+  for (const engine::LogTable& table : engine::log_tables_of(scope)) {
+    try {
+      targets.push_back({engine::find_connection(table.connection, scope, named.server.get()), table.need(),
+                         std::vector<std::string>(1, "the log")});
+    } catch (const UserError& error) {
+      problems.push_back({"", table.line, fmt::format("log table {}: {}", table.table, error.what())});
+    }
+  }
   for (const Target& target : targets) {
     try {
       print_statements(target, scope.variables(), arguments.has("json"));
@@ -116,7 +106,7 @@ int run(const Arguments& arguments) {
 const CommandRegistration registration({
     .name = "sql",
     .operands = "FILE|PATH[@REV] [NAME=VALUE...]",
-    .summary = "Print the SQL that makes the tables a transformation writes to",
+    .summary = "Print the SQL that makes the tables a transformation writes to, and log tables",
     .details =
         "Connects to the transformation's databases, and changes nothing in them. Prints what they lack: tables,\n"
         "columns, room in columns, indexes and sequences. NAME=VALUE sets a parameter. Exits with 1 if a step could\n"

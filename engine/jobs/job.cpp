@@ -7,6 +7,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "engine/database/logged_run.h"
 #include "engine/jobs/job_plan.h"
 #include "engine/jobs/log_tail.h"
 
@@ -100,13 +101,14 @@ class BranchGroup {
 /// takes no more memory for going round.
 class JobRun {
  public:
-  JobRun(Session& session, const Call& call, const JobPlan& plan, const Log& log)
-      : session_(session), call_(call), plan_(plan), log_(log) {}
+  JobRun(Session& session, const Call& call, const JobPlan& plan, const Log& log, LoggedRun& logged)
+      : session_(session), call_(call), plan_(plan), log_(log), logged_run_(logged) {}
 
   Result run(Result previous) {
     const std::stop_callback pass_on(call_.stop, [this] { stop_.request_stop(); });
     const bool repeats = call_.scope.caller() == nullptr && plan_.entries.front().node->element->flag_at("repeat");
     const std::int64_t number = call_.scope.caller() == nullptr ? 0 : previous.entry_number + 1;
+    const std::vector<std::jthread> timers = logged_run_.watch();
     Result result;
     do {
       result = walk({0, std::exchange(previous, {}), number}, nullptr).value_or(Result());
@@ -114,6 +116,7 @@ class JobRun {
     // Whoever stopped it, a job that did not get to its end has failed.
     if (stop_.stop_requested()) result.errors = std::max<std::int64_t>(result.errors, 1);
     result.success = result.success && result.errors == 0;
+    logged_run_.end(result, stop_.stop_requested());
     return result;
   }
 
@@ -175,6 +178,7 @@ class JobRun {
     const auto logged = std::make_shared<LogTail>();
     EntryContext context{session_, call_.scope, log_.about(std::string(name)).also_to(logged), stop_, result,
                          name,     number};
+    logged_run_.entry_begins(*entry.node);
     try {
       result.success = entry.action(context);
     } catch (const std::exception& failure) {
@@ -184,6 +188,7 @@ class JobRun {
       ++result.errors;
     }
     logged->add_to(result.log_text);
+    logged_run_.entry_ends(*entry.node, result);
     if (!is_start) log_.basic("Finished job entry [{}] (result=[{}])", name, result.success);
   }
 
@@ -191,6 +196,7 @@ class JobRun {
   const Call& call_;
   const JobPlan& plan_;
   const Log& log_;
+  LoggedRun& logged_run_;
   std::stop_source stop_;
 };
 
@@ -198,9 +204,10 @@ class JobRun {
 
 Result run_job(Session& session, Call call) {
   const Definition& job = call.scope.definition();
+  LoggedRun logged(session, call);
   const Log log = call.log.about(job.name());
   const JobPlan plan(job.document);
-  if (!plan.problems.empty()) {
+  if (!plan.problems.empty() || !logged.begin()) {
     if (plan.lacks_types) log.error("Can't run job due to plugin missing");
     for (const Problem& problem : plan.problems) {
       log.error("{}:{}: {}{}", job.document.source(), problem.line,
@@ -210,7 +217,7 @@ Result run_job(Session& session, Call call) {
   }
   const bool is_outermost = call.scope.caller() == nullptr;
   if (is_outermost) log.minimal("Start of job execution");
-  Result result = JobRun(session, call, plan, log).run(std::move(call.previous));
+  Result result = JobRun(session, call, plan, log, logged).run(std::move(call.previous));
   if (is_outermost) log.minimal("Job execution finished");
   result.started = true;
   result.stopped = call.stop.stop_requested();

@@ -18,14 +18,6 @@ bool is_start(const meta::Node& node) {
   return meta::equal_ignoring_ascii_case(node.type, "SPECIAL") && node.element->flag_at("start");
 }
 
-void refuse_log_tables(const meta::Element& job, std::vector<Problem>& problems) {
-  for (const std::string_view tag : {"job-log-table", "jobentry-log-table", "channel-log-table"}) {
-    const meta::Element* table = job.find(tag);
-    if (table == nullptr || table->text_at("connection").empty() || table->text_at("table").empty()) continue;
-    problems.push_back({"", table->line, fmt::format("logging to a table (<{}>) is not supported", tag), true});
-  }
-}
-
 /// All boxes of an entry run with the settings of the first.
 void read_entry(JobPlan& plan, JobPlan::Entry& entry, const meta::Node& first_box) {
   const std::string name(entry.node->name);
@@ -49,7 +41,6 @@ void read_entry(JobPlan& plan, JobPlan::Entry& entry, const meta::Node& first_bo
 }  // namespace
 
 JobPlan::JobPlan(const meta::Document& document) {
-  refuse_log_tables(document.root(), problems);
   const auto start = std::ranges::find_if(document.nodes(), is_start);
   if (start == document.nodes().end()) {
     problems.push_back({"", document.root().line, "Couldn't find starting point in this job."});

@@ -26,7 +26,6 @@ class Planner {
 
   Planner(Setting setting, Scope& scope)
       : setting_(std::move(setting)), plan_(setting_.plan), scope_(scope), document_(scope.definition().document) {
-    refuse_log_tables();
     for (const meta::Node* node : nodes_that_run()) add_node(*node);
     add_hops();
     for (const meta::Element* handling : document_.root().find_all("step_error_handling/error"))
@@ -77,16 +76,6 @@ class Planner {
         .push_back({setting_.prefix + std::string(node), setting_.depth > 0 ? setting_.line : problem.line,
                     std::move(problem.message), problem.unsupported, problem.is_difference,
                     std::move(problem.subject)});
-  }
-
-  void refuse_log_tables() {
-    // Older files have the one table's settings in <log> itself.
-    for (const std::string_view path : {"log", "log/trans-log-table", "log/perf-log-table", "log/channel-log-table",
-                                        "log/step-log-table", "log/metrics-log-table"}) {
-      const meta::Element* table = document_.info().find(path);
-      if (table == nullptr || table->text_at("connection").empty() || table->text_at("table").empty()) continue;
-      report("", {table->line, fmt::format("logging to a table (<{}>) is not supported", table->name), true});
-    }
   }
 
   void add_node(const meta::Node& node) {

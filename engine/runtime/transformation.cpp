@@ -4,30 +4,12 @@
 #include <deque>
 #include <thread>
 
+#include "engine/database/logged_run.h"
 #include "engine/runtime/bookkeeper.h"
 #include "engine/runtime/wiring.h"
 
 namespace samovar::engine {
 namespace {
-
-/// Each of the counts is that of the step which the logging settings name for it.
-ResultLines count_lines(const meta::Element& info, const std::vector<StepProgress>& steps) {
-  const auto count = [&](std::string_view id, std::string_view older_path, std::int64_t Counters::*counter) {
-    std::string_view subject = info.text_at(older_path);
-    for (const meta::Element* field : info.find_all("log/trans-log-table/field")) {
-      if (field->text_at("id") == id) subject = field->text_at("subject");
-    }
-    std::int64_t lines = 0;
-    for (const StepProgress& step : steps) lines += step.step == subject ? step.counters.*counter : 0;
-    return lines;
-  };
-  return {.input = count("LINES_INPUT", "log/input", &Counters::input),
-          .output = count("LINES_OUTPUT", "log/output", &Counters::output),
-          .read = count("LINES_READ", "log/read", &Counters::read),
-          .written = count("LINES_WRITTEN", "log/write", &Counters::written),
-          .updated = count("LINES_UPDATED", "log/update", &Counters::updated),
-          .rejected = count("LINES_REJECTED", "log/rejected", &Counters::rejected)};
-}
 
 class Run {
  public:
@@ -36,7 +18,7 @@ class Run {
     for (StepCopy& step : steps_) step.destroy();
   }
 
-  Result execute(const Log& log) {
+  Result execute(const Log& log, LoggedRun& logged) {
     const Definition& definition = state_.call.scope.definition();
     for (const Problem& problem : plan().problems) {
       log.error("{}:{}: {}{}", definition.document.source(), problem.line,
@@ -44,12 +26,13 @@ class Run {
     }
     if (plan().lacks_types) log.error("Can't run transformation due to plugin missing");
     if (!plan().problems.empty()) return {.success = false, .errors = 1, .started = false};
+    if (!logged.begin(&plan())) return {.success = false, .errors = 1, .started = false};
 
     log.basic("Dispatching started for transformation [{}]", definition.name());
     const std::stop_callback on_stop(state_.call.stop, [&] { state_.give_up(); });
     try {
       prepare_steps();
-      run_lanes(wire(state_));
+      run_lanes(wire(state_), logged);
       for (StepCopy& step : steps_) {
         state_.exchange.throw_if_stopped();
         step.guard([&] { step.step().conclude(); });
@@ -162,9 +145,10 @@ class Run {
     state_.result.started = true;
   }
 
-  void run_lanes(std::deque<Lane> lanes) {
+  void run_lanes(std::deque<Lane> lanes, LoggedRun& logged) {
     if (lanes.empty()) return;
     const ProgressBoard::Listing listing(state_.session.progress(), [&] { return progress(); });
+    const std::vector<std::jthread> timers = logged.watch([&] { return progress(); });
     std::vector<std::jthread> threads;
     try {
       for (std::size_t lane = 1; lane < lanes.size(); ++lane)
@@ -188,14 +172,34 @@ class Run {
 
 }  // namespace
 
+ResultLines count_lines(const meta::Element& info, const std::vector<StepProgress>& steps) {
+  const auto count = [&](std::string_view id, std::string_view older_path, std::int64_t Counters::*counter) {
+    std::string_view subject = info.text_at(older_path);
+    for (const meta::Element* field : info.find_all("log/trans-log-table/field")) {
+      if (field->text_at("id") == id) subject = field->text_at("subject");
+    }
+    std::int64_t lines = 0;
+    for (const StepProgress& step : steps) lines += step.step == subject ? step.counters.*counter : 0;
+    return lines;
+  };
+  return {.input = count("LINES_INPUT", "log/input", &Counters::input),
+          .output = count("LINES_OUTPUT", "log/output", &Counters::output),
+          .read = count("LINES_READ", "log/read", &Counters::read),
+          .written = count("LINES_WRITTEN", "log/write", &Counters::written),
+          .updated = count("LINES_UPDATED", "log/update", &Counters::updated),
+          .rejected = count("LINES_REJECTED", "log/rejected", &Counters::rejected)};
+}
+
 Result run_transformation(Session& session, Call call) {
+  LoggedRun logged(session, call);
   const Log log = call.log.about(call.scope.definition().name());
   Result result{.success = false, .errors = 1, .started = false};
   try {
-    result = Run(session, call, false).execute(log);
+    result = Run(session, call, false).execute(log, logged);
   } catch (const std::exception& error) {
     log.error("{}", error.what());
   }
+  logged.end(result, !result.success);
   if (result.rows.batches.empty()) result.rows = std::move(call.previous.rows);
   for (const ResultFile& file : result.files) call.previous.files.add(file);
   result.files = std::move(call.previous.files);

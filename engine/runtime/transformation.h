@@ -16,6 +16,9 @@ class StepContext;
 /// files with the new ones, and the previous rows unless the run made any.
 Result run_transformation(Session& session, Call call);
 
+/// Each of the counts is that of the step which the logging settings name for it.
+ResultLines count_lines(const meta::Element& info, const std::vector<StepProgress>& steps);
+
 /// What can be found without opening any data file or connection. What depends on an unset variable is not judged.
 std::vector<Problem> check_transformation(Session& session, Scope& scope);
 

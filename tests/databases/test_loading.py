@@ -155,14 +155,9 @@ class Connections(Runs):
         self.assertTrue((self.folder / "named.db").exists())
 
     def test_what_is_not_supported_is_named(self):
-        self.run_steps(query("select 1"), using={"name": "db", "type": "ORACLE"}, exits=3, says=["type ORACLE"])
+        self.run_steps(query("select 1"), using={"name": "db", "type": "DB2"}, exits=3, says=["type DB2"])
         using = connection(self.url, **{"EXTRA_OPTION_SQLITE.date_class": "text"})
         self.run_steps(query("select 1"), using=using, exits=3, says=["'date_class' is not supported"])
-
-    def test_a_log_table_is_refused(self):
-        info = {"name": "main", "log": {"step-log-table": {"connection": "db", "table": "runs"}}}
-        self.write({"main.ktr": transformation("main", grid("Oslo"), info=info)})
-        self.pan("-file=main.ktr", exits=3, says=["<step-log-table>"])
 
 
 if __name__ == "__main__":

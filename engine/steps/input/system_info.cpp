@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/database/logged_run.h"
 #include "engine/runtime/result.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/session.h"
@@ -85,13 +86,15 @@ ColumnPtr host_name(const Run& run) {
   return one_text(run.context.variables().get("KETTLE_SYSTEM_HOSTNAME").value_or(machine::host_name()));
 }
 
-/// For what Kettle looks up in a database if the transformation names one, and otherwise takes to be `plain`.
-ColumnPtr unless_logged(const Run& run, ColumnPtr plain) {
-  for (const std::string_view path : {"log/trans-log-table/connection", "log/connection", "maxdate/connection"}) {
-    if (!run.info().text_at(path).empty())
-      throw UserError("a date range or batch ID from a log table is not supported");
-  }
-  return plain;
+LoggedRun::Facts logged(const Run& run) {
+  const LoggedRun* record = run.context.scope().logged_run();
+  return record != nullptr ? record->facts() : LoggedRun::Facts();
+}
+
+template <std::int64_t DateRange::*Limit>
+ColumnPtr job_range(const Run& run) {
+  const std::optional<DateRange> range = logged(run).job_range;
+  return range ? date(*range.*Limit) : share(Column::of_nulls(Type::date, 1));
 }
 
 ColumnPtr date_modified(const Run& run) {
@@ -111,9 +114,12 @@ ColumnPtr previous_lines(const Run& run) {
 constexpr auto facts = std::to_array<meta::Choice<Fact>>({
     {"system date (variable)", [](const Run&) { return date(now()); }},
     {"system date (fixed)", [](const Run& run) { return date(run.start); }},
-    {"start date range", [](const Run& run) { return unless_logged(run, date(-2'208'992'400'000)); }},
-    {"end date range", [](const Run& run) { return unless_logged(run, date(run.start)); }},
-    {"batch ID", [](const Run& run) { return unless_logged(run, integer(0)); }},
+    {"start date range", [](const Run& run) { return date(logged(run).range.start); }},
+    {"end date range", [](const Run& run) { return date(logged(run).range.end); }},
+    {"batch ID", [](const Run& run) { return integer(logged(run).batch_id); }},
+    {"job start date range", job_range<&DateRange::start>},
+    {"job end date range", job_range<&DateRange::end>},
+    {"job batch ID", [](const Run& run) { return integer(logged(run).job_batch_id); }},
 
     {"yesterday start", start_of<Period::day, -1>},
     {"yesterday end", end_of<Period::day, -1>},
