@@ -110,6 +110,11 @@ bool Database::has_table(const std::string& table) {
   return !attempt([&] { execute(plain_statement(fmt::format("SELECT 1 FROM {} WHERE 1 = 0", table))); });
 }
 
+bool Database::has_column(const std::string& table, const std::string& column) {
+  // Without the alias, a name could also be a function or, on SQLite, a string.
+  return !attempt([&] { execute(plain_statement(fmt::format("SELECT t.{} FROM {} t WHERE 1 = 0", column, table))); });
+}
+
 std::vector<Field> Database::as_kettle_has_them(std::vector<Field> fields) const {
   for (Field& field : fields) {
     if (field.type == Type::timestamp && !connection_.has_timestamps) field.type = Type::date;

@@ -48,6 +48,7 @@ class Database {
   std::vector<std::optional<std::string>> call(const Statement& statement, std::span<const SqlArgument> arguments);
   /// A view counts.
   bool has_table(const std::string& table);
+  bool has_column(const std::string& table, const std::string& column);
   std::vector<Field> describe(const Statement& statement, std::span<const Type> types);
   std::unique_ptr<BulkInsert> bulk_insert(const InsertTarget& target, std::span<const Type> types);
   std::unique_ptr<BulkStatement> bulk_statement(const RepeatedStatement& statement, std::span<const Type> types);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -9,10 +10,15 @@
 namespace samovar::engine {
 namespace {
 
+/// Table output's settings. The bulk loaders below declare theirs in these terms.
 struct Settings {
+  /// What MySQL does with a row whose key is taken. `ignore` also bends bad values to fit.
+  enum class Duplicates { refuse, skip, ignore, replace };
+
   struct Mapping {
     std::string column;
     std::string field;
+    bool is_day = false;  ///< A date is loaded without its time.
 
     void declare(meta::Form& form) {
       form.text(column, {"column_name", "Column"});
@@ -37,6 +43,9 @@ struct Settings {
   bool stores_table_field = false;
   bool returns_keys = false;
   std::string key_field;
+  bool is_loader = false;
+  std::string other_database;
+  Duplicates duplicates = Duplicates::refuse;
 
   void declare(meta::Form& form) {
     form.text(connection, {"connection", "Connection", meta::Role::connection});
@@ -60,6 +69,73 @@ struct Settings {
   }
 };
 
+/// A loader's `stream_name` is the column.
+struct LoaderMapping : Settings::Mapping {
+  void declare_names(meta::Form& form) {
+    form.text(column, {"stream_name", "Column"});
+    form.text(field, {"field_name", "Field", meta::Role::field});
+    if (field.empty()) field = column;
+  }
+};
+
+/// What shapes only the text that Kettle sends to the server has no effect.
+template <typename Item>
+void declare_loader(Settings& settings, meta::Form& form) {
+  form.text(settings.connection, {"connection", "Connection", meta::Role::connection});
+  form.text(settings.schema, {"schema", "Schema"});
+  form.text(settings.table, {"table", "Table", meta::Role::table});
+  std::vector<Item> items;
+  form.list(items, {"mapping", "Fields"});
+  form.ignored({"delimiter", "Delimiter"});
+  form.ignored({"enclosure", "Enclosure"});
+  settings.fields.assign(items.begin(), items.end());
+  settings.is_loader = settings.lists_fields = true;
+}
+
+struct PostgresqlLoaderSettings : Settings {
+  struct Item : LoaderMapping {
+    void declare(meta::Form& form) {
+      declare_names(form);
+      form.choice(is_day, {"date_mask", "Dates"}, {{"PASS THROUGH", false}, {"DATETIME", false}, {"DATE", true}});
+    }
+  };
+
+  void declare(meta::Form& form) {
+    declare_loader<Item>(*this, form);
+    form.choice(truncates, {"load_action", "Load action"}, {{"INSERT", false}, {"TRUNCATE", true}});
+    form.text(other_database, {"dbname_override", "Another database on that server"});
+    form.ignored({"stop_on_error", "Stop on error"});
+    form.ignored({"PsqlPath", "Path to psql"});
+  }
+};
+
+struct MysqlLoaderSettings : Settings {
+  struct Item : LoaderMapping {
+    void declare(meta::Form& form) {
+      declare_names(form);
+      form.choice(is_day, {"field_format_ok", "Format"},
+                  {{"OK", false}, {"DATE", true}, {"TIMESTAMP", false}, {"NUMBER", false}, {"STRING_ESC", false}});
+    }
+  };
+
+  void declare(meta::Form& form) {
+    declare_loader<Item>(*this, form);
+    form.text(commit_size, {"bulk_size", "Rows in each load"});
+    bool replaces = false;
+    bool ignores = false;
+    bool is_local = false;
+    form.flag(replaces, {"replace", "Replace rows with the same key"});
+    form.flag(ignores, {"ignore", "Ignore rows with the same key, and bad values"});
+    form.flag(is_local, {"local", "Local data, which skips rows with the same key"});
+    if (is_local) duplicates = Duplicates::skip;
+    if (ignores) duplicates = Duplicates::ignore;
+    if (replaces) duplicates = Duplicates::replace;
+    form.ignored({"fifo_file_name", "Named pipe"});
+    form.ignored({"encoding", "Character set"});
+    form.ignored({"escape_char", "Escape character"});
+  }
+};
+
 class TableOutput final : public DatabaseStep {
  public:
   TableOutput(const Settings& settings, StepContext& step)
@@ -67,12 +143,17 @@ class TableOutput final : public DatabaseStep {
         settings_(settings),
         schema_(step.expand(settings.schema)),
         name_(step.expand(settings.table)),
+        layout_(step.input()),
         commit_size_(std::max<std::int64_t>(0, whole_number_or(0, settings.commit_size, step))),
         returns_keys_(settings.returns_keys && !settings.key_field.empty()),
         goes_on_(settings.ignores_errors || step.has_error_hop()) {
     if (name_.empty() && !settings.has_table_field) throw CannotStart("no table is given");
+    // A load is all or nothing.
+    if (settings.is_loader && commit_size_ == 0) commit_size_ = std::numeric_limits<std::size_t>::max();
     choose_tables();
     choose_columns();
+    // The loaders do not round a Number to its precision.
+    for (std::size_t field = 0; settings.is_loader && field < layout_.size(); ++field) layout_[field].precision = -1;
     if (returns_keys_) step.output().add(step.value_options().new_field(settings.key_field, Type::integer));
   }
 
@@ -80,8 +161,14 @@ class TableOutput final : public DatabaseStep {
     use_transactions();
     // The table is left alone if the steps before fail at once.
     std::optional<Batch> batch = streams.read();
-    if (settings_.truncates && !to_name_) truncate();
+    if (settings_.truncates && !to_name_ && (batch || !settings_.is_loader)) truncate();
     for (; batch; batch = streams.read()) load(*batch, streams);
+    try {
+      commit();
+    } catch (const SqlError& error) {
+      throw UserError("the commit after row {}: table {}: {}", rows_before_,
+                      tables_.size() == 1 ? tables_.begin()->second.name : name_, error.what());
+    }
   }
 
   std::optional<TableNeed> table_needed() const override {
@@ -144,6 +231,13 @@ class TableOutput final : public DatabaseStep {
     }
   }
 
+  void connecting(Connection& connection) override {
+    const std::string other(meta::trimmed(context().expand(settings_.other_database)));
+    if (other.empty()) return;
+    connection.address.database = other;
+    connection.name += "/" + other;
+  }
+
   void connected() override {
     for (std::string& column : columns_) column = database().sql().name(column);
   }
@@ -153,12 +247,11 @@ class TableOutput final : public DatabaseStep {
     const auto shared = context().shared<Truncation>(fmt::format("truncation {}", context().name()));
     const std::lock_guard lock(shared->mutex);
     if (shared->is_done) return;
-    const SqlFamily family = database().sql().family();
-    // MySQL commits when it truncates.
-    const bool deletes = family == SqlFamily::sqlite || is_transactional();
     const std::string table = database().table(schema_, name_);
     try {
-      database().execute(plain_statement((deletes ? "DELETE FROM " : "TRUNCATE TABLE ") + table));
+      // Some databases commit when they truncate.
+      database().execute(
+          plain_statement(is_transactional() ? "DELETE FROM " + table : database().sql().truncate(table)));
     } catch (const SqlError& error) {
       throw UserError("cannot empty the table {}: {}", table, error.what());
     }
@@ -173,11 +266,12 @@ class TableOutput final : public DatabaseStep {
                                  ? database().table_from_row(schema_, key)
                                  : database().table(schema_, to_name_ ? fmt::format("{}_{}", name_, key) : name_);
     Table table{name, insert_statement(name, columns_)};
-    if (returns_keys_ && database().sql().family() == SqlFamily::postgresql)
-      table.insert.pieces.back() += " RETURNING *";
-    if (!returns_keys_) {
-      table.bulk = database().bulk_insert({name, columns_, goes_on_},
-                                          database().values().bound_types(context().input(), fields_));
+    if (returns_keys_) {
+      table.insert.pieces.back() += database().sql().returning_key();
+    } else if (!spells_own_bulk()) {
+      std::vector<Type> types = database().values().bound_types(layout_, fields_);
+      if (has_boolean_digits()) std::ranges::replace(types, Type::boolean, Type::string);
+      table.bulk = database().bulk_insert({name, columns_, goes_on_}, types);
     }
     return tables_.emplace(key, std::move(table)).first->second;
   }
@@ -212,11 +306,29 @@ class TableOutput final : public DatabaseStep {
     streams.write(std::move(passed));
   }
 
+  /// Where no driver has a bulk path, and a refused row ends the run anyway.
+  bool spells_own_bulk() const {
+    return settings_.duplicates != Settings::Duplicates::refuse || database().sql().family() == SqlFamily::redshift;
+  }
+
+  /// As text, 1 and 0 suit both boolean and numeric columns.
+  bool has_boolean_digits() const { return settings_.is_loader && database().sql().family() == SqlFamily::postgresql; }
+
   BoundRows bind(const Batch& batch, std::size_t begin, std::size_t end) const {
-    BoundRows bound = database().values().bind(batch.slice(begin, end), context().input(), fields_);
-    // The server reads text as the column needs, as it does in bulk.
-    for (SqlValue& value : bound.values) {
-      if (value.type == Type::string) value.type = Type::none;
+    BoundRows bound = database().values().bind(batch.slice(begin, end), layout_, fields_);
+    for (std::size_t place = 0; place < bound.width && begin < end; ++place) {
+      const Type type = layout_[fields_[place]].type;
+      const bool is_digit = type == Type::boolean && has_boolean_digits();
+      const bool is_day = (type == Type::date || type == Type::timestamp) && settings_.fields.size() > place &&
+                          settings_.fields[place].is_day;
+      // The server reads text as the column needs, as it does in bulk.
+      const bool is_text = is_digit || bound.values[place].type == Type::string;
+      for (std::size_t at = place; (is_text || is_day) && at < bound.values.size(); at += bound.width) {
+        SqlValue& value = bound.values[at];
+        if (is_text) value.type = Type::none;
+        if (is_digit && value.text) value.text = value.text == "Y" || value.text == "1" ? "1" : "0";
+        if (is_day && value.text) value.text = value.text->substr(0, value.text->find(' '));
+      }
     }
     return bound;
   }
@@ -235,7 +347,9 @@ class TableOutput final : public DatabaseStep {
 
   /// At once if it can, and otherwise row by row, which finds the bad ones.
   void insert(Table& table, Load& work, std::size_t begin, std::size_t end, Streams& streams) {
-    const bool is_in = table.bulk && end - begin > 1 && insert_at_once(*table.bulk, work.batch, begin, end);
+    bool is_in = spells_own_bulk();
+    if (is_in) insert_in_statements(table, bind(work.batch, begin, end).values);
+    if (table.bulk && end - begin > 1) is_in = insert_at_once(*table.bulk, work.batch, begin, end);
     const BoundRows bound = is_in ? BoundRows() : bind(work.batch, begin, end);
     std::int64_t inserted = 0;
     for (std::size_t row = begin; row < end; ++row) {
@@ -256,6 +370,29 @@ class TableOutput final : public DatabaseStep {
     }
     uncommitted_ += inserted;
     context().counters().output += inserted;
+  }
+
+  void insert_in_statements(const Table& table, std::span<const SqlValue> values) {
+    using enum Settings::Duplicates;
+    constexpr std::size_t enough_bytes = 1 << 19;
+    constexpr std::size_t enough_values = 30'000;
+    const Settings::Duplicates duplicates = settings_.duplicates;
+    const std::string_view verb = duplicates == replace ? "REPLACE" : duplicates == ignore ? "INSERT IGNORE" : "INSERT";
+    while (!values.empty()) {
+      Statement statement =
+          plain_statement(fmt::format("{} INTO {} ({}) VALUES (", verb, table.name, comma_list(columns_)));
+      std::size_t taken = 0;
+      for (std::size_t bytes = 0; taken < std::min(values.size(), enough_values) && bytes < enough_bytes;) {
+        for (const SqlValue& value : values.subspan(taken, columns_.size())) bytes += value.text.value_or("").size();
+        taken += columns_.size();
+        statement.pieces.resize(taken, ", ");
+        statement.pieces.emplace_back("), (");
+      }
+      statement.pieces.back() =
+          duplicates == skip ? fmt::format(") ON DUPLICATE KEY UPDATE {0} = {0}", columns_[0]) : ")";
+      database().execute(statement, values.first(taken));
+      values = values.subspan(taken);
+    }
   }
 
   std::optional<std::string> insert_row(const Table& table, std::span<const SqlValue> values, SqlOutcome& outcome) {
@@ -280,6 +417,7 @@ class TableOutput final : public DatabaseStep {
   const Settings& settings_;
   std::string schema_;
   std::string name_;
+  Layout layout_;
   std::size_t commit_size_;
   bool returns_keys_;
   bool goes_on_;  ///< After a row that the server refuses.
@@ -292,6 +430,20 @@ class TableOutput final : public DatabaseStep {
   std::size_t uncommitted_ = 0;
   std::int64_t warnings_ = 0;
 };
+
+const StepRegistration<TableOutput, PostgresqlLoaderSettings> postgresql_registration({
+    .id = "PGBulkLoader",
+    .label = "PostgreSQL bulk loader",
+    .category = "Databases",
+    .summary = "Loads all rows into a table, or none.",
+});
+
+const StepRegistration<TableOutput, MysqlLoaderSettings> mysql_registration({
+    .id = "MySQLBulkLoader",
+    .label = "MySQL bulk loader",
+    .category = "Databases",
+    .summary = "Loads rows into a table, and may replace or skip those whose key is there.",
+});
 
 const StepRegistration<TableOutput, Settings> registration({
     .id = "TableOutput",

@@ -1,6 +1,7 @@
 #include <mutex>
 
-#include "engine/runtime/step.h"
+#include "engine/database/database_step.h"
+#include "engine/database/script.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -8,6 +9,10 @@ namespace {
 
 struct Settings {
   std::string field;
+  bool uses_database = false;
+  std::string connection;
+  std::string schema;
+  std::string sequence;
   bool uses_counter = false;
   std::string counter;
   std::string start;
@@ -16,7 +21,10 @@ struct Settings {
 
   void declare(meta::Form& form) {
     form.text(field, {"valuename", "Name of value", meta::Role::new_field});
-    form.unsupported({"use_database", "Use a database sequence"});
+    form.flag(uses_database, {"use_database", "Use a database sequence"});
+    form.text(connection, {"connection", "Connection", meta::Role::connection});
+    form.text(schema, {"schema", "Schema"});
+    form.text(sequence, {"seqname", "Sequence"});
     form.flag(uses_counter, {"use_counter", "Use a counter"});
     form.text(counter, {"counter_name", "Counter name"});
     form.text(start, {"start_at", "Start at"});
@@ -99,11 +107,55 @@ class Sequence final : public StreamStep {
   std::shared_ptr<Counter> counter_;
 };
 
-const StepRegistration<Sequence, Settings> registration({
+class DatabaseSequence final : public DatabaseStep {
+ public:
+  DatabaseSequence(const Settings& settings, StepContext& step)
+      : DatabaseStep(settings.connection, step),
+        schema_(step.expand(settings.schema)),
+        name_(step.expand(settings.sequence)) {
+    if (name_.empty()) throw UserError("no sequence is given");
+    step.output().add(step.value_options().new_field(settings.field, Type::integer));
+  }
+
+  void run(Streams& streams) override {
+    while (std::optional<Batch> batch = streams.read()) {
+      Column numbers(Type::integer);
+      try {
+        while (numbers.size() < batch->rows) draw(batch->rows - numbers.size(), numbers);
+      } catch (const SqlError& error) {
+        throw UserError("sequence {}: {}", name_, error.what());
+      }
+      batch->add(std::move(numbers));
+      streams.write(std::move(*batch));
+    }
+  }
+
+ private:
+  /// All that are wanted where one query can, and otherwise one.
+  void draw(std::size_t wanted, Column& numbers) const {
+    const SqlSpelling& sql = database().sql();
+    std::string query = sql.select(sql.next_value(database().table(schema_, name_)));
+    if (sql.family() == SqlFamily::postgresql) query += fmt::format(" FROM generate_series(1, {})", wanted);
+    if (sql.family() == SqlFamily::oracle) query += fmt::format(" CONNECT BY LEVEL <= {}", wanted);
+    const Field field{name_, Type::integer};
+    for (const TextRow& row : database().ask(plain_statement(query)))
+      database().values().push(row.at(0), field, numbers);
+  }
+
+  std::string schema_;
+  std::string name_;
+};
+
+std::unique_ptr<Step> make(const Settings& settings, StepContext& context) {
+  if (settings.uses_database) return std::make_unique<DatabaseSequence>(settings, context);
+  return std::make_unique<Sequence>(settings, context);
+}
+
+const FactoryRegistration<Settings, make> registration({
     .id = "Sequence",
     .label = "Add sequence",
     .category = "Transform",
-    .summary = "Numbers the rows from a counter.",
+    .summary = "Numbers the rows from a counter, or from a sequence in a database.",
 });
 
 }  // namespace
