@@ -5,6 +5,7 @@
 #include "cli/program/table.h"
 #include "cli/terminal.h"
 #include "engine/catalogs/kettle_home.h"
+#include "engine/database/connection_check.h"
 #include "engine/jobs/job.h"
 #include "engine/runtime/registry.h"
 #include "engine/runtime/transformation.h"
@@ -65,6 +66,7 @@ Verdict judge(const fs::path& file, const engine::Variables& variables) try {
   verdict.problems =
       document.kind() == meta::Kind::job ? engine::check_job(document) : engine::check_transformation(session, scope);
   check_callees(scope, verdict.problems);
+  std::ranges::move(engine::check_connections(scope), std::back_inserter(verdict.problems));
   std::ranges::sort(verdict.problems, {},
                     [](const engine::Problem& each) { return std::tie(each.line, each.message); });
   verdict.supported = std::ranges::none_of(verdict.problems, &engine::Problem::unsupported);
@@ -129,9 +131,8 @@ const CommandRegistration registration({
     .name = "check",
     .operands = "FILE|FOLDER...",
     .summary = "Say whether transformations and jobs would run, without running them",
-    .details =
-        "Finds malformed files, unsupported types and settings, missing fields and missing callees. Needs no server\n"
-        "and opens no connection. Exits with 1 if it finds a problem.",
+    .details = "Finds malformed files, unsupported types, settings and databases, missing fields and missing callees.\n"
+               "Needs no server and opens no connection. Exits with 1 if it finds a problem.",
     .options = {json_option},
     .run = run,
 });

@@ -28,6 +28,15 @@ class LocalConnections(Team):
         self.prepare()
         self.assert_only_a_plain_run_connects(exits=3, says="no connection 'dwh'")
 
+    def test_a_shared_connection_is_tried_with_the_right_to_its_secrets(self):
+        self.put({"/dwh.kdb": xml("connection", sqlite("shared.db", password="hush")),
+                  "/load.ktr": transformation("load", READ)})
+        reader = self.user("ann", root="read")
+        for path in ("/dwh.kdb", "/load.ktr"):
+            self.samovar("connection", "test", path, exits=1, says="secrets", **reader)
+            self.samovar("connection", "test", path, says="'dwh' opens")
+            (self.folder / "shared.db").unlink()
+
     def test_jndi(self):
         self.prepare(connection=sqlite("source", access="JNDI"))
         self.assert_only_a_plain_run_connects(exits=3, says="cannot use a JNDI name")
