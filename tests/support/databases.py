@@ -39,8 +39,16 @@ def call(*command, **options):
     return done.stdout
 
 
+def make_certificate(folder, address):
+    """A self-signed one for an IP address. Its key is key.pem, beside it."""
+    call("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2",
+         "-subj", f"/CN={address}", "-addext", f"subjectAltName=IP:{address}", "-keyout", "key.pem",
+         "-out", "certificate.pem", cwd=folder)
+    return folder / "certificate.pem"
+
+
 class Sqlite:
-    def __init__(self, folder):
+    def __init__(self, folder, _tls):
         self.folder, self.numbers = folder, itertools.count(1)
 
     def launch(self):
@@ -61,13 +69,14 @@ class Sqlite:
 class Server:
     """What the two servers share. stop() and launch() again restart one on the same port, with its data."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, tls):
         self.folder, self.port, self.process, self.numbers = folder, free_port(), None, itertools.count(1)
         # Neither server runs as root.
         nobody = pwd.getpwnam("nobody")
         self.account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
-        if self.account:
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        self.certificate = make_certificate(folder, "127.0.0.1") if tls else None
+        for path in [folder, *folder.iterdir()] if self.account else []:
+            os.chown(path, nobody.pw_uid, nobody.pw_gid)
         self.install()
 
     def url(self, database):
@@ -95,6 +104,9 @@ class Server:
             self.drain.wait()
             self.process = None
 
+    def sql(self, url, text):
+        return call(*self.client(url), input=text)
+
     def fresh(self):
         name = f"test{next(self.numbers)}"
         self.sql(self.url(self.first_database), f"create database {name}")
@@ -111,10 +123,12 @@ class Postgresql(Server):
              cwd=self.folder, **self.account)
 
     def command(self):
-        return [self.programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        tls = ["--ssl=on", f"--ssl_cert_file={self.certificate}", f"--ssl_key_file={self.folder}/key.pem"]
+        return [self.programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", "",
+                *(tls if self.certificate else [])]
 
-    def sql(self, url, text):
-        return call(self.programs / "psql", "-XqAtF\t", "-vON_ERROR_STOP=1", url, input=text)
+    def client(self, url):
+        return [self.programs / "psql", "-XqAtF\t", "-vON_ERROR_STOP=1", url]
 
 
 class Mysql(Server):
@@ -130,19 +144,20 @@ class Mysql(Server):
         (self.folder / "users.sql").chmod(0o644)
 
     def command(self):
+        tls = [f"--ssl-cert={self.certificate}", f"--ssl-key={self.folder}/key.pem"]
         return [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *self.options, "--bind-address=127.0.0.1",
                 f"--port={self.port}", f"--socket={self.folder}/socket", f"--init-file={self.folder}/users.sql",
-                "--skip-name-resolve"]
+                "--skip-name-resolve", *(tls if self.certificate else [])]
 
-    def sql(self, url, text):
-        return call("mariadb", "--no-defaults", "-BN", "--default-character-set=utf8mb4", "-h127.0.0.1",
-                    f"-P{self.port}", f"-u{USER}", f"-p{PASSWORD}", url.rpartition("/")[2], input=text)
+    def client(self, url):
+        return ["mariadb", "--no-defaults", "-BNn", "--default-character-set=utf8mb4", "-h127.0.0.1",
+                f"-P{self.port}", f"-u{USER}", f"-p{PASSWORD}", url.rpartition("/")[2]]
 
 
 @contextlib.contextmanager
-def start(kind, parent=None):
+def start(kind, parent=None, tls=False):
     with tempfile.TemporaryDirectory(prefix=f"samovar-{kind}-", dir=parent) as folder:
-        server = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}[kind](Path(folder))
+        server = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}[kind](Path(folder), tls)
         server.launch()
         try:
             yield server
