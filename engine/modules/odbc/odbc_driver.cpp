@@ -3,7 +3,7 @@
 
 #include "engine/modules/odbc/connection_string.h"
 #include "engine/modules/odbc/statement.h"
-#include "engine/steps/spreadsheets/utf16.h"
+#include "engine/text/utf16.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -285,8 +285,8 @@ class OdbcDriver final : public Driver {
 
 }  // namespace
 
-std::u16string widened(std::string_view text) { return sheets::to_utf16(text); }
-std::string narrowed(std::u16string_view text) { return sheets::to_utf8(text); }
+std::u16string widened(std::string_view text) { return to_utf16(text); }
+std::string narrowed(std::u16string_view text) { return to_utf8(text); }
 
 Handle::Handle(SQLSMALLINT type, const Handle* parent, Server server) : type_(type), server_(server) {
   if (SQL_SUCCEEDED(SQLAllocHandle(type, parent != nullptr ? parent->raw_ : SQL_NULL_HANDLE, &raw_))) return;
