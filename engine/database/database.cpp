@@ -19,6 +19,13 @@ std::unique_ptr<Driver> open_driver(const Connection& connection) {
   return driver;
 }
 
+std::unique_ptr<Cursor> start_long(Driver& driver, const Statement& statement, SqlFamily family) {
+  const std::vector<std::string_view> parts = split_script(statement.pieces.front(), family);
+  const bool is_select = parts.size() == 1 && has_verb(parts.front(), "select", family);
+  return is_select && !driver.in_transaction() ? driver.long_query(plain_statement(parts.front()))
+                                               : driver.query(statement, {});
+}
+
 }  // namespace
 
 template <typename Action>
@@ -191,9 +198,17 @@ std::optional<std::string> Database::attempt(const std::function<void()>& action
 }
 
 Query::Query(Database& database, const Statement& statement, std::span<const SqlValue> values, std::int64_t limit)
+    : Query([&] { return database.driver_->query(statement, values); }, database, statement, limit) {}
+
+Query::Query(Database& database, const Statement& statement)
+    : Query([&] { return start_long(*database.driver_, statement, database.sql().family()); }, database, statement, 0) {
+}
+
+Query::Query(const std::function<std::unique_ptr<Cursor>()>& start, Database& database, const Statement& statement,
+             std::int64_t limit)
     : database_(database),
       turn_(database.mutex_),
-      cursor_(database.use([&] { return database.driver_->query(statement, values); })),
+      cursor_(database.use(start)),
       cells_(cursor_->fields().size()),
       limit_(limit),
       may_cancel_(!database.uses_transactions_ &&

@@ -93,6 +93,8 @@ class Query {
  public:
   /// A `limit` that is not positive means none.
   Query(Database& database, const Statement& statement, std::span<const SqlValue> values, std::int64_t limit);
+  /// For all the rows of a query that may be long.
+  Query(Database& database, const Statement& statement);
   ~Query();
 
   std::vector<Field> fields() const;
@@ -102,6 +104,9 @@ class Query {
   std::optional<std::span<const Cell>> next_cells();
 
  private:
+  Query(const std::function<std::unique_ptr<Cursor>()>& start, Database& database, const Statement& statement,
+        std::int64_t limit);
+
   bool fetch();
 
   Database& database_;

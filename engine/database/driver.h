@@ -172,6 +172,8 @@ class Driver {
 
   virtual SqlOutcome execute(const Statement& statement, std::span<const SqlValue> values) = 0;
   virtual std::unique_ptr<Cursor> query(const Statement& statement, std::span<const SqlValue> values) = 0;
+  /// For one SELECT that takes no values and may give very many rows, outside a transaction.
+  virtual std::unique_ptr<Cursor> long_query(const Statement& select) { return query(select, {}); }
   /// The fields that a query will give for values of these types, found without changing anything. None if only
   /// running it can tell.
   virtual std::vector<Field> describe(const Statement& statement, std::span<const Type> types) = 0;

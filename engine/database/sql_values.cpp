@@ -1,7 +1,9 @@
 #include "engine/database/sql_values.h"
 
+#include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -53,11 +55,29 @@ int take_offset(std::string_view& text) {
 std::string number_text(double value, int precision) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
+  // Most numbers need neither an exponent nor rounding, and this is several times quicker.
+  if (const double size = std::abs(value); size == 0 || (size >= 1e-4 && size < 1e15)) {
+    std::array<char, 32> room{};
+    const std::string_view text(room.data(),
+                                std::to_chars(room.begin(), room.end(), value, std::chars_format::fixed).ptr);
+    const std::size_t decimals = text.size() - std::min(text.size() - 1, text.find('.')) - 1;
+    if (precision < 0 || std::cmp_less_equal(decimals, precision)) return std::string(text);
+  }
   if (precision >= 0) {
     const Decimal exact = *Decimal::from_double(value);
     if (exact.scale() > precision) value = exact.rescaled(precision, Rounding::half_even).to_double();
   }
   return fmt::to_string(value);
+}
+
+/// Two digits for each number, after a separator.
+void append_pairs(char first_separator, char separator, std::initializer_list<std::int64_t> numbers,
+                  std::string& text) {
+  for (const std::int64_t number : numbers) {
+    text += std::exchange(first_separator, separator);
+    text += static_cast<char>('0' + number / 10);
+    text += static_cast<char>('0' + number % 10);
+  }
 }
 
 template <typename Value>
@@ -123,16 +143,20 @@ std::string SqlValues::time_text(Timestamp time, bool only_day) const {
   const CivilDate date = date_of(floor_divide(time.seconds + offset, seconds_per_day));
   const bool is_postgresql = family_ == SqlFamily::postgresql;
   const bool is_bc = is_postgresql && date.year < 1;
-  std::string text = fmt::format("{:04}-{:02}-{:02}", is_bc ? 1 - date.year : date.year, date.month, date.day);
+  const int year = is_bc ? 1 - date.year : date.year;
+  std::string text = year >= 1000 ? std::to_string(year) : fmt::format("{:04}", year);
+  append_pairs('-', '-', {date.month, date.day}, text);
   if (!only_day) {
     const std::int64_t clock = floor_modulo(time.seconds + offset, seconds_per_day);
-    text += fmt::format(" {:02}:{:02}:{:02}", clock / 3600, clock / 60 % 60, clock % 60);
+    append_pairs(' ', ':', {clock / 3600, clock / 60 % 60, clock % 60}, text);
     if (time.nanoseconds != 0) text += fmt::format(".{:06}", time.nanoseconds / 1000);
     // A column without a zone ignores the offset, and keeps the wall clock.
-    if (is_postgresql) text += utc_offset_text(offset, ":");
-    if (is_postgresql && offset % 60 != 0) text += fmt::format(":{:02}", std::abs(offset % 60));
+    const int away = std::abs(offset);
+    if (is_postgresql) append_pairs(offset < 0 ? '-' : '+', ':', {away / 3600, away / 60 % 60}, text);
+    if (is_postgresql && away % 60 != 0) append_pairs(':', ':', {away % 60}, text);
   }
-  return is_bc ? text + " BC" : text;
+  if (is_bc) text += " BC";
+  return text;
 }
 
 /// Reads a year, a date, a time of day or both, with or without an offset.

@@ -211,8 +211,7 @@ void TableLookup::load(Result& result) {
   const std::string sql = fmt::format("SELECT {} FROM {}{}{}", comma_list(spelled(database_.sql(), columns)),
                                       plan_.table, plan_.order_by.empty() ? "" : " ORDER BY ", plan_.order_by);
   BatchBuilder rows(layout);
-  for (Query query(database_, plain_statement(sql), {}, 0);
-       const auto batch = query.next(layout, context_.batch_rows());) {
+  for (Query query(database_, plain_statement(sql)); const auto batch = query.next(layout, context_.batch_rows());) {
     rows.append(*batch, 0, batch->rows);
   }
   result.rows_read = static_cast<std::int64_t>(rows.rows());

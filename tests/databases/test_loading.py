@@ -110,6 +110,17 @@ class Postgresql(OnEachServer, Runs):
     sleep = "select pg_sleep(600)"
     sleepers = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'"
 
+    def test_awkward_values_survive_both_ways_of_reading(self):
+        self.sql(r"create table given as select words, convert_to(words, 'UTF8') || '\x00ff' as bytes from "
+                 r"unnest(array[E'\\N', E'a\tb\nc\rd\\', E'\b\f\x0b\x01', E'\\.', 'é😀', null]) words")
+        for limit in (0, 99):
+            self.sql(f"create table t{limit} (like given)")
+            self.run_steps(query("select * from given; -- all", limit=limit), load(f"t{limit}"))
+            self.assertEqual(self.sql(f"select count(*) from (table given intersect table t{limit}) same"), "6\n")
+
+    def test_an_error_after_the_first_rows_fails_the_run(self):
+        self.run_steps(query("select 1 / (9000 - n) from generate_series(1, 9999) n"), exits=1, says="division by zero")
+
 
 class Mysql(OnEachServer, Runs):
     kind, tls = "mysql", {"EXTRA_OPTION_MYSQL.sslMode": "REQUIRED"}

@@ -60,48 +60,49 @@ class Copy final : public BulkInsert {
 
  private:
   bool send(std::span<const SqlValue> values) {
-    text_.clear();
+    // Escapes and hexadecimal digits at most double a text. The rest is for a null, or a number spelled anew.
+    std::size_t room = 0;
+    for (const SqlValue& value : values) room += 2 * value.text.value_or("").size() + 4;
+    if (text_.size() < room) text_.resize(room);
+    char* at = text_.data();
     for (std::size_t first = 0; first < values.size(); first += columns_.size()) {
       for (std::size_t column = 0; column < columns_.size(); ++column) {
-        append(values[first + column], columns_[column]);
-        text_ += '\t';
+        at = put(values[first + column], columns_[column], at);
+        *at++ = '\t';
       }
-      text_.back() = '\n';
+      at[-1] = '\n';
     }
-    constexpr std::size_t block = 1 << 16;
-    for (std::size_t sent = 0; sent < text_.size(); sent += block) {
-      const auto size = static_cast<int>(std::min(block, text_.size() - sent));
-      if (PQputCopyData(connection_, &text_[sent], size) != 1) return false;
+    constexpr std::ptrdiff_t block = 1 << 16;
+    for (const char* sent = text_.data(); sent < at; sent += std::min(block, at - sent)) {
+      if (PQputCopyData(connection_, sent, static_cast<int>(std::min(block, at - sent))) != 1) return false;
     }
     return true;
   }
 
-  void append(const SqlValue& value, Oid column) {
-    if (!value.text) {
-      text_ += "\\N";
-    } else if (value.type == Type::binary) {
-      text_.append("\\\\x").append(in_hex(*value.text));
-    } else if (value.type == Type::number && column == oid::numeric && value.text->size() > 15) {
+  static char* put(const SqlValue& value, Oid column, char* at) {
+    using namespace std::string_view_literals;
+    if (!value.text) return std::ranges::copy("\\N"sv, at).out;
+    std::string_view text = *value.text;
+    if (value.type == Type::binary) return std::ranges::copy("\\\\x" + in_hex(text), at).out;
+    if (value.type == Type::number && column == oid::numeric && text.size() > 15) {
       // The server's cast keeps fifteen digits.
       double number = 0;
-      std::from_chars(value.text->data(), value.text->data() + value.text->size(), number);
-      text_ += fmt::format("{:.15g}", number);
-    } else if (value.type == Type::date && column == oid::date && !value.text->ends_with("BC")) {
-      // The server would read the time of day only to drop it.
-      text_ += value.text->substr(0, value.text->find(' '));
-    } else if (std::ranges::none_of(*value.text, [](unsigned char byte) { return byte < ' ' || byte == '\\'; })) {
-      text_ += *value.text;
-    } else {
-      for (const char letter : without_nul(*value.text)) {
-        switch (letter) {
-          case '\\': text_ += "\\\\"; break;
-          case '\t': text_ += "\\t"; break;
-          case '\n': text_ += "\\n"; break;
-          case '\r': text_ += "\\r"; break;
-          default: text_ += letter;
-        }
-      }
+      std::from_chars(text.data(), text.data() + text.size(), number);
+      return fmt::format_to(at, "{:.15g}", number);
     }
+    // The server would read the time of day only to drop it.
+    if (value.type == Type::date && column == oid::date && !text.ends_with("BC")) text = text.substr(0, text.find(' '));
+    for (const char letter : text) {
+      if (letter != '\\' && static_cast<unsigned char>(letter) > '\r') [[likely]] {
+        *at++ = letter;
+        continue;
+      }
+      without_nul({&letter, 1});
+      const std::size_t special = "\\\t\n\r"sv.find(letter);
+      if (special != std::string_view::npos) *at++ = '\\';
+      *at++ = special != std::string_view::npos ? "\\tnr"[special] : letter;
+    }
+    return at;
   }
 
   PGconn* connection_;

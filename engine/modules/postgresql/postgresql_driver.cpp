@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
 
 #include "engine/modules/postgresql/postgresql_bulk.h"
@@ -92,6 +93,75 @@ class PostgresqlCursor final : public Cursor {
   ReplyCells cells_;
 };
 
+/// The rows of `COPY (query) TO STDOUT`, which libpq hands over with far less work than those of a result.
+class CopyCursor final : public Cursor {
+ public:
+  CopyCursor(PGconn* connection, std::vector<Field> fields) : connection_(connection), fields_(std::move(fields)) {}
+  ~CopyCursor() override {
+    while (!has_ended_ && read_line() >= 0) continue;
+    drain(connection_);
+  }
+
+  std::vector<Field> fields() const override { return fields_; }
+
+  bool next(std::span<Cell> row) override {
+    const int size = read_line();
+    if (size < 0) {
+      has_ended_ = true;
+      if (size < -1) throw error_of(connection_, nullptr);
+      while (PGresult* reply = PQgetResult(connection_)) checked(connection_, reply);
+      return false;
+    }
+    char* at = line_.get();
+    const char* const end = at + size;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (at >= end) throw SqlError("the query's columns changed while it began", true);
+      row[column] = take_cell(at, fields_[column].type == Type::binary);
+    }
+    return true;
+  }
+
+ private:
+  int read_line() {
+    char* line = nullptr;
+    const int size = PQgetCopyData(connection_, &line, 0);
+    line_.reset(line);
+    return size;
+  }
+
+  /// Undoes the escapes in place, and moves past the tab or line feed that ends the cell.
+  static Cell take_cell(char*& at, bool is_binary) {
+    char* const begin = at;
+    if (at[0] == '\\' && at[1] == 'N') {
+      at += 3;
+      return std::nullopt;
+    }
+    char* end = at;
+    for (; *at != '\t' && *at != '\n'; ++at) {
+      if (*at != '\\') [[likely]] {
+        *end++ = *at;
+        continue;
+      }
+      const std::size_t special = std::string_view("bfnrtv").find(*++at);
+      *end++ = special == std::string_view::npos ? *at : "\b\f\n\r\t\v"[special];
+    }
+    ++at;
+    if (!is_binary) return std::string_view(begin, end);
+    *end = '\0';
+    std::size_t size = 0;
+    const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
+        PQunescapeBytea(reinterpret_cast<const unsigned char*>(begin), &size), PQfreemem);
+    if (!bytes) throw std::bad_alloc();
+    std::memcpy(begin, bytes.get(), size);
+    return std::string_view(begin, size);
+  }
+
+  PGconn* connection_;
+  std::vector<Field> fields_;
+  std::unique_ptr<char, decltype(&PQfreemem)> line_{nullptr, PQfreemem};
+  bool has_ended_ = false;
+};
+
 /// As the server names it. Empty if it has no name.
 std::string zone_of_process() {
   std::string zone = environment("TZ");
@@ -181,6 +251,16 @@ class PostgresqlDriver final : public Driver {
   std::unique_ptr<Cursor> query(const Statement& statement, std::span<const SqlValue> values) override {
     send(statement, values);
     return std::make_unique<PostgresqlCursor>(raw());
+  }
+
+  std::unique_ptr<Cursor> long_query(const Statement& select) override {
+    std::vector<Field> fields = is_redshift_ ? std::vector<Field>() : describe(select, {});
+    if (fields.empty()) return query(select, {});
+    const Reply reply(PQexec(raw(), fmt::format("COPY ({}\n) TO STDOUT", sql_of(select)).c_str()));
+    if (PQresultStatus(reply.get()) == PGRES_COPY_OUT) return std::make_unique<CopyCursor>(raw(), std::move(fields));
+    if (error_of(raw(), reply.get()).is_fatal) throw error_of(raw(), reply.get());
+    // Some servers that speak this protocol have no COPY. Any other fault comes again.
+    return query(select, {});
   }
 
   std::vector<Field> describe(const Statement& statement, std::span<const Type> types) override {

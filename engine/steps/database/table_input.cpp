@@ -117,7 +117,8 @@ class TableInput final : public DatabaseStep {
       streams.write(std::move(batch));
     };
     if (!stored_) {
-      Query query(database(), statement_, values, limit_);
+      Query query =
+          source_ || limit_ > 0 ? Query(database(), statement_, values, limit_) : Query(database(), statement_);
       // The steps that follow may need the connection, or the file, that an open query holds.
       if (is_transactional() || database().sql().family() == SqlFamily::sqlite) {
         store(query);
