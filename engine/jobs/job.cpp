@@ -10,6 +10,8 @@
 #include "engine/database/logged_run.h"
 #include "engine/jobs/job_plan.h"
 #include "engine/jobs/log_tail.h"
+#include "engine/jobs/resumption.h"
+#include "engine/runtime/supervisor.h"
 
 namespace samovar::engine {
 namespace {
@@ -27,6 +29,8 @@ struct Visit {
   std::size_t entry = 0;
   Result result;
   std::int64_t number = 0;
+  Blame blame;
+  const Variables::Map* variables = nullptr;  ///< To put back first, when a job is resumed.
 };
 
 /// Branches that run side by side. A branch that forks again adds to the same group and need not wait, so that a loop
@@ -104,14 +108,19 @@ class JobRun {
   JobRun(Session& session, const Call& call, const JobPlan& plan, const Log& log, LoggedRun& logged)
       : session_(session), call_(call), plan_(plan), log_(log), logged_run_(logged) {}
 
-  Result run(Result previous) {
+  Result run(Result previous, std::vector<ResumePoint>* resume_points) {
+    keeps_points_ = resume_points != nullptr;
+    const std::vector<ResumePoint> resumed = keeps_points_ ? std::move(*resume_points) : std::vector<ResumePoint>();
     const std::stop_callback pass_on(call_.stop, [this] { stop_.request_stop(); });
     const bool repeats = call_.scope.caller() == nullptr && plan_.entries.front().node->element->flag_at("repeat");
     const std::int64_t number = call_.scope.caller() == nullptr ? 0 : previous.entry_number + 1;
     const std::vector<std::jthread> timers = logged_run_.watch();
+    std::vector<Visit> first =
+        resumed.empty() ? std::vector<Visit>{{0, std::move(previous), number}} : visits_to(resumed);
     Result result;
     do {
-      result = walk({0, std::exchange(previous, {}), number}, nullptr).value_or(Result());
+      result = walk(std::exchange(first, {{0, {}, number}}), nullptr).value_or(Result());
+      if (keeps_points_) *resume_points = points_.take();
     } while (repeats && !stop_.stop_requested());
     // Whoever stopped it, a job that did not get to its end has failed.
     if (stop_.stop_requested()) result.errors = std::max<std::int64_t>(result.errors, 1);
@@ -121,41 +130,90 @@ class JobRun {
   }
 
  private:
+  /// The first to make is the last. Throws UserError if the job has no such entry.
+  std::vector<Visit> visits_to(const std::vector<ResumePoint>& points) const {
+    std::vector<Visit> visits;
+    for (const ResumePoint& point : points) {
+      const auto entry = std::ranges::find_if(plan_.entries, [&](const JobPlan::Entry& each) {
+        return each.node->name == point.entry && each.node->copy == point.box;
+      });
+      if (entry == plan_.entries.end()) throw UserError("the job has no entry '{}' to resume at", point.entry);
+      log_.minimal("Resuming at entry [{}]", point.entry);
+      visits.insert(visits.begin(),
+                    {static_cast<std::size_t>(entry - plan_.entries.begin()), point.previous, 1, {}, &point.variables});
+    }
+    return visits;
+  }
+
+  ResumePoint point_at(std::size_t index, const Result& previous) const {
+    const meta::Node& node = *plan_.entries[index].node;
+    return {std::string(node.name), node.copy, call_.scope.variables().all(), previous};
+  }
+
+  void put_back(const Variables::Map& wanted) const {
+    Variables& variables = call_.scope.variables();
+    for (const auto& [name, value] : variables.all()) variables.remove(name);
+    for (const auto& [name, value] : wanted) variables.set(name, value);
+  }
+
+  bool may_go_on() const {
+    if (Supervisor* supervisor = session_.supervisor()) supervisor->wait_while_paused(stop_.get_token());
+    return !stop_.stop_requested();
+  }
+
   /// Returns the result of the last branch, with the errors of all. `group` is the one that this walk is a branch of.
-  std::optional<Result> walk(Visit first, BranchGroup* group) {
+  std::optional<Result> walk(std::vector<Visit> due, BranchGroup* group) {
     std::optional<Result> outcome;
     const auto end_branch = [&](Result end) {
       if (outcome) end.errors += outcome->errors;
       outcome = std::move(end);
     };
-    std::vector<Visit> due;
-    due.push_back(std::move(first));
-    while (!due.empty() && !stop_.stop_requested()) {
-      auto [index, result, number] = std::move(due.back());
+    while (!due.empty() && may_go_on()) {
+      Visit visit = std::move(due.back());
       due.pop_back();
-      const JobPlan::Entry& entry = plan_.entries[index];
-      execute(entry, result, number++);
-      const std::vector<std::size_t> next = successors(entry, result.success);
+      const JobPlan::Entry& entry = plan_.entries[visit.entry];
+      if (visit.variables != nullptr) put_back(*std::exchange(visit.variables, nullptr));
+      ResumePoint before = keeps_points_ ? point_at(visit.entry, visit.result) : ResumePoint();
+      execute(entry, visit.result, visit.number++);
+      if (keeps_points_) visit.blame.note(*entry.node, visit.result.success, std::move(before));
+
+      const std::vector<std::size_t> next = successors(entry, visit.result.success);
       if (next.empty() || stop_.stop_requested()) {
-        end_branch(std::move(result));
+        if (keeps_points_) leave_points(visit, next);
+        end_branch(std::move(visit.result));
       } else if (!entry.launches_in_parallel || next.size() == 1) {
-        std::for_each(next.rbegin(), next.rend() - 1, [&](std::size_t to) { due.push_back({to, result, number}); });
-        due.push_back({next.front(), std::move(result), number});
+        std::for_each(next.rbegin(), next.rend() - 1, [&](std::size_t to) { due.emplace_back(visit).entry = to; });
+        due.emplace_back(std::move(visit)).entry = next.front();
       } else if (group != nullptr && due.empty()) {
-        launch(next, result, number, *group);
+        launch(next, visit, *group);
       } else {
-        BranchGroup own(result, log_);
-        launch(next, result, number, own);
+        BranchGroup own(visit.result, log_);
+        launch(next, visit, own);
         end_branch(own.join());
       }
+    }
+    for (; keeps_points_ && !due.empty(); due.pop_back()) {
+      ResumePoint point = point_at(due.back().entry, due.back().result);
+      if (due.back().variables != nullptr) point.variables = *due.back().variables;
+      points_.add(std::move(point));
     }
     return outcome;
   }
 
-  void launch(const std::vector<std::size_t>& entries, const Result& result, std::int64_t number, BranchGroup& group) {
+  /// At the end of a branch. If it has `next` entries, it was stopped.
+  void leave_points(const Visit& last, const std::vector<std::size_t>& next) {
+    if (last.result.success && !next.empty()) {
+      for (const std::size_t entry : next) points_.add(point_at(entry, last.result));
+    } else if (last.blame.point && (last.result.errors > 0 || (stop_.stop_requested() && !last.result.success))) {
+      points_.add(*last.blame.point);
+    }
+  }
+
+  void launch(const std::vector<std::size_t>& entries, Visit visit, BranchGroup& group) {
     for (const std::size_t entry : entries) {
       log_.basic("Launched job entry [{}] in parallel.", plan_.entries[entry].node->name);
-      group.launch(entry, [this, entry, result, number, &group] { return walk({entry, result, number}, &group); });
+      visit.entry = entry;
+      group.launch(entry, [this, visit, &group] { return walk({visit}, &group); });
     }
   }
 
@@ -175,6 +233,7 @@ class JobRun {
     const bool is_start = &entry == &plan_.entries.front();
     if (!is_start) log_.basic("Starting entry [{}]", name);
     if (!entry.traits.keeps_errors) result.errors = 0;
+    const auto start = std::chrono::system_clock::now();
     const auto logged = std::make_shared<LogTail>();
     EntryContext context{session_, call_.scope, log_.about(std::string(name)).also_to(logged), stop_, result,
                          name,     number};
@@ -189,6 +248,8 @@ class JobRun {
     }
     logged->add_to(result.log_text);
     logged_run_.entry_ends(*entry.node, result);
+    if (Supervisor* supervisor = session_.supervisor(); supervisor != nullptr && !is_start)
+      supervisor->entry_finished(call_.scope, name, result, start);
     if (!is_start) log_.basic("Finished job entry [{}] (result=[{}])", name, result.success);
   }
 
@@ -198,11 +259,13 @@ class JobRun {
   const Log& log_;
   LoggedRun& logged_run_;
   std::stop_source stop_;
+  bool keeps_points_ = false;
+  ResumePoints points_;
 };
 
 }  // namespace
 
-Result run_job(Session& session, Call call) {
+Result run_job(Session& session, Call call, std::vector<ResumePoint>* resume_points) {
   const Definition& job = call.scope.definition();
   LoggedRun logged(session, call);
   const Log log = call.log.about(job.name());
@@ -217,7 +280,7 @@ Result run_job(Session& session, Call call) {
   }
   const bool is_outermost = call.scope.caller() == nullptr;
   if (is_outermost) log.minimal("Start of job execution");
-  Result result = JobRun(session, call, plan, log, logged).run(std::move(call.previous));
+  Result result = JobRun(session, call, plan, log, logged).run(std::move(call.previous), resume_points);
   if (is_outermost) log.minimal("Job execution finished");
   result.started = true;
   result.stopped = call.stop.stop_requested();

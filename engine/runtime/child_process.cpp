@@ -57,7 +57,8 @@ std::vector<std::string> environment_for(const ChildCommand& command) {
   return lines;
 }
 
-pid_t spawn(const ChildCommand& command, const Descriptor& output, const Descriptor& error) {
+pid_t spawn(const ChildCommand& command, std::vector<std::string> environment, const Descriptor& input,
+            const Descriptor& output, const Descriptor& error) {
   std::vector<std::string> words = command.words;
   if (words.empty()) throw CannotRun("no program is named");
   for (const std::string& word : words) {
@@ -66,13 +67,12 @@ pid_t spawn(const ChildCommand& command, const Descriptor& output, const Descrip
   if (std::error_code ignored; !command.folder.empty() && !std::filesystem::is_directory(command.folder, ignored)) {
     throw CannotRun("cannot run {} in {}: there is no such folder", words.front(), command.folder);
   }
-  std::vector<std::string> environment = environment_for(command);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, error.number(), STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, command.input_file.c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   posix_spawnattr_t attributes;
@@ -157,7 +157,8 @@ std::optional<int> run_child(const ChildCommand& command, const std::stop_token&
   std::array<OutputPipe, 2> pipes;
   const Descriptor news(eventfd(0, EFD_CLOEXEC), "a program", "watch");
   const auto wake = [&news] { eventfd_write(news.number(), 1); };
-  Child child(spawn(command, pipes[0].writing, pipes[1].writing));
+  const Descriptor input(open(command.input_file.c_str(), O_RDONLY | O_CLOEXEC), command.input_file, "read");
+  Child child(spawn(command, environment_for(command), input, pipes[0].writing, pipes[1].writing));
   for (OutputPipe& pipe : pipes) pipe.writing.close();
   child.when_ended(wake);
   const std::stop_callback on_stop(stop, wake);
@@ -185,6 +186,12 @@ std::optional<int> run_child(const ChildCommand& command, const std::stop_token&
     }
   }
   return deadline ? std::nullopt : std::optional(child.release());
+}
+
+int start_detached(std::vector<std::string> words, std::vector<std::string> environment, const Descriptor& input,
+                   const Descriptor& errors) {
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null", "write");
+  return spawn({std::move(words)}, std::move(environment), input, nowhere, errors);
 }
 
 std::string output_as_text(std::string_view bytes) {

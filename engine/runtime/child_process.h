@@ -13,6 +13,8 @@
 /// The one way to run another program.
 namespace samovar::engine {
 
+class Descriptor;
+
 struct ChildCommand {
   /// The program, which is looked for in PATH if it has no slash, and its arguments. No shell reads them.
   std::vector<std::string> words;
@@ -35,6 +37,11 @@ class CannotRun : public UserError {
 /// SIGKILL. Throws CannotRun if it does not start; if `on_output` throws, it is killed.
 std::optional<int> run_child(const ChildCommand& command, const std::stop_token& stop,
                              const std::function<void(ChildStream, std::string_view)>& on_output);
+
+/// Starts a program in a session of its own, with only those `NAME=VALUE` in its environment, and returns its id for
+/// the caller to wait for. Its standard output is dropped. Throws CannotRun.
+int start_detached(std::vector<std::string> words, std::vector<std::string> environment, const Descriptor& input,
+                   const Descriptor& errors);
 
 /// What a program wrote, with U+FFFD for each byte that is not UTF-8.
 std::string output_as_text(std::string_view bytes);

@@ -47,9 +47,10 @@ Tuning Tuning::from_environment() {
           .memory_bytes = setting("SAMOVAR_MEMORY_MB", (usable_memory() / 4) >> 20) << 20};
 }
 
-Session::Session(const Tuning& tuning, const meta::Catalog* repository)
+Session::Session(const Tuning& tuning, const meta::Catalog* repository, Supervisor* supervisor)
     : tuning_(tuning),
       repository_(repository),
+      supervisor_(supervisor),
       memory_(std::make_unique<MemoryBudget>(room_for_rows(tuning.memory_bytes))),
       // Whoever hands out work takes part in it, which accounts for the last core.
       workers_(std::make_unique<WorkerPool>(tuning.cores - 1)) {}

@@ -9,6 +9,7 @@
 namespace samovar::engine {
 
 class MemoryBudget;
+class Supervisor;
 class WorkerPool;
 
 /// How the engine uses the machine. None of it changes a result.
@@ -25,12 +26,14 @@ struct Tuning {
 /// What a job and everything it calls share. Thread-safe. Two sessions share nothing.
 class Session {
  public:
-  /// `repository` is null when running from files, and otherwise must outlive the session.
-  explicit Session(const Tuning& tuning, const meta::Catalog* repository = nullptr);
+  /// `repository` is null when running from files. It and `supervisor` must outlive the session.
+  explicit Session(const Tuning& tuning, const meta::Catalog* repository = nullptr, Supervisor* supervisor = nullptr);
   ~Session();
 
   const Tuning& tuning() const { return tuning_; }
   const meta::Catalog* repository() const { return repository_; }
+  /// May be null.
+  Supervisor* supervisor() const { return supervisor_; }
   ProgressBoard& progress() { return progress_; }
   MemoryBudget& memory() { return *memory_; }
   WorkerPool& workers() { return *workers_; }
@@ -38,6 +41,7 @@ class Session {
  private:
   Tuning tuning_;
   const meta::Catalog* repository_;
+  Supervisor* supervisor_;
   ProgressBoard progress_;
   std::unique_ptr<MemoryBudget> memory_;
   std::unique_ptr<WorkerPool> workers_;

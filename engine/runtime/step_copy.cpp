@@ -5,6 +5,7 @@
 
 #include "engine/runtime/hop_rules.h"
 #include "engine/runtime/location.h"
+#include "engine/runtime/supervisor.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -137,6 +138,7 @@ void StepCopy::connect_output(std::size_t hop, const Outlet::Hand& hand) {
 }
 
 void StepCopy::send(const Batch& batch, Target target) {
+  if (Supervisor* supervisor = run_.session.supervisor()) supervisor->wait_while_paused(stop_token());
   std::size_t times = 1;
   // As in Kettle, a step that feeds partitions sends each row to every step that follows.
   if ((planned_.distributes && !feeds_partitions_) || target.hop != Target{}.hop) {

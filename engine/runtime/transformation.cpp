@@ -6,6 +6,7 @@
 
 #include "engine/database/logged_run.h"
 #include "engine/runtime/bookkeeper.h"
+#include "engine/runtime/supervisor.h"
 #include "engine/runtime/wiring.h"
 
 namespace samovar::engine {
@@ -200,6 +201,7 @@ Result run_transformation(Session& session, Call call) {
     log.error("{}", error.what());
   }
   logged.end(result, !result.success);
+  if (Supervisor* supervisor = session.supervisor()) supervisor->transformation_finished(result);
   if (result.rows.batches.empty()) result.rows = std::move(call.previous.rows);
   for (const ResultFile& file : result.files) call.previous.files.add(file);
   result.files = std::move(call.previous.files);
