@@ -102,7 +102,8 @@ class OnEachServer:
 
     def test_a_password_reaches_no_log(self):
         where = f"127.0.0.1:{self.server.port}"
-        for url in (f"//{where}/absent?password=sesame", f"//etl:sesame@{where}/x", f"//{where}/x?password=sesame&odd=1"):
+        for url in (f"//{where}/absent?password=sesame", f"//etl:sesame@{where}/x",
+                    f"//{where}/x?password=sesame&odd=1"):
             using = {**connection(self.url, CUSTOM_URL=f"jdbc:{self.kind}:{url}"), "type": "GENERIC"}
             self.write({"main.ktr": transformation("main", grid("a"), load("t"), connection=using)})
             self.assertNotIn("sesame", self.pan("-file=main.ktr", "-level=Rowlevel", exits=3).said)

@@ -106,7 +106,8 @@ class OnEachDatabase:
     def test_a_failed_transaction_is_still_logged(self):
         self.create("runs")
         self.sql("create table t (city text)")
-        self.logged(grid("a"), load("t"), fail(), log={"trans-log-table": table("runs")}, unique_connections="Y", exits=1)
+        self.logged(grid("a"), load("t"), fail(), log={"trans-log-table": table("runs")}, unique_connections="Y",
+                    exits=1)
         self.assertEqual(self.rows("select status, errors, (select count(*) from t) from runs"), [["stop", "1", "0"]])
 
 
@@ -132,9 +133,11 @@ class Sqlite(OnEachDatabase, Logging):
         self.create("runs")
         self.sql("alter table runs rename column STATUS to state")
         self.sql("alter table runs drop column DEPDATE")
-        fields = [{"id": "STATUS", "enabled": "Y", "name": "state"}, {"id": "DEPDATE", "enabled": "N", "name": "DEPDATE"},
+        fields = [{"id": "STATUS", "enabled": "Y", "name": "state"},
+                  {"id": "DEPDATE", "enabled": "N", "name": "DEPDATE"},
                   {"id": "LINES_READ", "enabled": "Y", "name": "LINES_READ", "subject": "say"}]
-        self.logged(grid("a", "b"), say("hello"), log={"trans-log-table": table("runs", size_limit_lines=2, field=fields)})
+        self.logged(grid("a", "b"), say("hello"),
+                    log={"trans-log-table": table("runs", size_limit_lines=2, field=fields)})
         self.assertEqual(self.rows("select state, lines_read from runs"), [["end", "2"]])
         self.assertRegex(self.sql("select log_field from runs"), r"^(\d{4}/.*\n){2}\nEND\n\n$")
 
@@ -156,7 +159,8 @@ class Sqlite(OnEachDatabase, Logging):
     def test_a_maximum_date_a_longest_range_and_a_dependency(self):
         self.create("runs")
         self.sql("create table source as select 100000 as changed, 5 as loaded")
-        settings = {"log": {"trans-log-table": table("runs")}, "maxdate": table("source", field="changed", offset=1, maxdiff=60),
+        settings = {"log": {"trans-log-table": table("runs")},
+                    "maxdate": table("source", field="changed", offset=1, maxdiff=60),
                     "dependencies": {"dependency": table("source", field="loaded")}}
         for change in ("changed = changed", "changed = 900000", "loaded = 6"):
             self.sql(f"update source set {change}")
@@ -168,7 +172,8 @@ class Sqlite(OnEachDatabase, Logging):
         self.create("runs", "speeds")
         wait = {"name": "wait", "type": "Delay", "timeout": 1, "scaletime": "hours"}
         self.write_main(grid("a"), wait, capture_step_performance="Y", step_performance_capturing_delay=100,
-                        log={"trans-log-table": table("runs", interval=1), "perf-log-table": table("speeds", interval=1)})
+                        log={"trans-log-table": table("runs", interval=1),
+                             "perf-log-table": table("speeds", interval=1)})
         process = self.start("pan", "-file=main.ktr")
         while self.sql("select 1 from runs, speeds where status = 'running'") == "":
             self.assertIsNone(process.poll())
@@ -179,7 +184,8 @@ class Sqlite(OnEachDatabase, Logging):
                          [["1", "1"]])
 
     def test_a_table_that_cannot_be_written(self):
-        self.logged(grid("a"), text_output("out"), log={"trans-log-table": table("absent")}, exits=3, says="log table absent")
+        self.logged(grid("a"), text_output("out"), log={"trans-log-table": table("absent")}, exits=3,
+                    says="log table absent")
         self.assertFalse((self.folder / "out.csv").exists())
         self.logged(grid("a"), log={"step-log-table": table("absent")}, says="log table absent")
         self.write({".kettle/kettle.properties": "KETTLE_FAIL_ON_LOGGING_ERROR=Y"})
@@ -190,25 +196,30 @@ class Sqlite(OnEachDatabase, Logging):
         inner = [{"name": "in", "type": "MappingInput"}, say("inside"), {"name": "out", "type": "MappingOutput"}]
         info = {"name": "inner", "log": {"step-log-table": table("steps")}}
         self.write({"inner.ktr": transformation("inner", *inner, info=info, connection=connection(self.url))})
-        mapping = {"name": "map", "type": "SimpleMapping", "specification_method": "filename", "filename": f"{HERE}/inner.ktr"}
+        mapping = {"name": "map", "type": "SimpleMapping", "specification_method": "filename",
+                   "filename": f"{HERE}/inner.ktr"}
         with_log = table("steps", field={"id": "LOG_FIELD", "enabled": "Y", "name": "LOG_FIELD"})
         self.logged(grid("a"), mapping, log={"step-log-table": with_log})
         self.assertEqual(self.rows("select transname, stepname, log_field like '%rows.0%' from steps order by 1, 2"),
-                         [["inner", "in", "None"], ["inner", "out", "None"], ["inner", "say", "None"], ["main", "rows", "1"]])
+                         [["inner", "in", "None"], ["inner", "out", "None"], ["inner", "say", "None"],
+                          ["main", "rows", "1"]])
 
     def test_variables_log_a_whole_job(self):
-        names = {"TRANS": "runs", "JOB": "jobs", "STEP": "steps", "JOBENTRY": "entries", "CHANNEL": "channels", "METRICS": "metrics"}
+        names = {"TRANS": "runs", "JOB": "jobs", "STEP": "steps", "JOBENTRY": "entries", "CHANNEL": "channels",
+                 "METRICS": "metrics"}
         self.create(*names.values())
         self.sql("insert into jobs (id_job) values (40)")
         self.write({".kettle/kettle.properties": "".join(
             f"KETTLE_{kind}_LOG_DB=db\nKETTLE_{kind}_LOG_TABLE={name}\n" for kind, name in names.items())})
         self.write_main(facts("job batch ID", "job start date range"), text_output("out"))
-        entries = [call("work", specification_method="filename", filename=f"{HERE}/main.ktr"), {"name": "never", "type": "ABORT"}]
+        entries = [call("work", specification_method="filename", filename=f"{HERE}/main.ktr"),
+                   {"name": "never", "type": "ABORT"}]
         self.write_job(*entries, hops=[("START", "work", "always"), ("work", "never", False)], pass_batchid="Y",
                        **{"job-log-table": ""})
         self.kitchen("-file=main.kjb")
         self.assertRegex(self.read("out.csv"), "41;1899/12/31")
-        self.assertEqual(self.rows("select status, errors, log_field like '%write.0%' from jobs where id_job = 41"), [["end", "0", "1"]])
+        self.assertEqual(self.rows("select status, errors, log_field like '%write.0%' from jobs where id_job = 41"),
+                         [["end", "0", "1"]])
         self.assertEqual(self.rows("select id_batch, stepname, result from entries"),
                          [["41", "START", "Y"], ["41", "work", "Y"], ["41", "never", "N"]])
         self.assertEqual(self.rows("""select c.logging_object_type, c.object_name, p.object_name from channels c

@@ -32,7 +32,8 @@ class ConnectionStrings(WithDrivers):
 
     def setUp(self):
         super().setUp()
-        names = ["ODBC Driver 17 for SQL Server", "ODBC Driver 18 for SQL Server", "FreeTDS", "Oracle 21 ODBC driver", "Other"]
+        names = ["ODBC Driver 17 for SQL Server", "ODBC Driver 18 for SQL Server", "FreeTDS", "Oracle 21 ODBC driver",
+                 "Other"]
         self.install(dict.fromkeys(names, "/absent/driver.so"))
 
     def says(self, using, *texts, **variables):
@@ -46,7 +47,8 @@ class ConnectionStrings(WithDrivers):
                   "Encrypt=no;TrustServerCertificate=yes;UID=etl;PWD=***;)")
         self.says(described("MSSQL", {"instance": "DWH"}, port=1433), "Server=127.0.0.1\\DWH;")
         self.says(described("MSSQLNATIVE", {"instance": "DWH"}, port=1500), "Server=127.0.0.1,1500;")
-        self.says(described("MSSQLNATIVE", attributes={"MSSQLUseIntegratedSecurity": "true"}), "Trusted_Connection=yes;)")
+        self.says(described("MSSQLNATIVE", attributes={"MSSQLUseIntegratedSecurity": "true"}),
+                  "Trusted_Connection=yes;)")
         self.says(at_url("jdbc:sqlserver://localhost\\DWH;DatabaseName={a;b}}c};user=u;password=sesame"),
                   "Server=localhost\\DWH;Database={a;b}}c};", "UID=u;")
         self.says(at_url("jdbc:jtds:sqlserver://localhost:1500/shop;domain=HQ"), "Server=localhost,1500;Database=shop;",
@@ -97,7 +99,8 @@ class TdsStandIn(socketserver.StreamRequestHandler):
             if header[0] == 0x12:
                 reply = struct.pack(">BHHBHHB", 0, 11, 6, 1, 17, 1, 0xFF) + bytes([15, 0, 0, 0, 0, 0, 2])
             if header[0] == 0x10:
-                accepted = b"\x01\x74\x00\x00\x04\x14" + "Microsoft SQL Server".encode("utf-16le") + bytes([15, 0, 0, 0])
+                accepted = b"\x01\x74\x00\x00\x04\x14" + "Microsoft SQL Server".encode("utf-16le") + bytes([15, 0, 0,
+                                                                                                            0])
                 reply = b"\xad" + struct.pack("<H", len(accepted)) + accepted + reply
             self.wfile.write(struct.pack(">BBH4x", 4, 1, len(reply) + 8) + reply)
 
@@ -123,9 +126,11 @@ class SqlServer(WithDrivers):
     def test_a_password_arrives_as_it_is(self):
         for password in ("a;Server=b", "{a", "a}b", " é "):
             self.assertEqual(self.password_heard(described("MSSQL", **self.where, password=password)), password)
-        self.run_steps(query("select 1"), using=described("MSSQL", **self.where, password="a};b"), exits=3, says="data source")
+        self.run_steps(query("select 1"), using=described("MSSQL", **self.where, password="a};b"), exits=3,
+                       says="data source")
         self.write({"odbc.ini": f"[dwh]\nDriver=FreeTDS\nServer=127.0.0.1\nPort={self.where['port']}\n"})
-        self.assertEqual(self.password_heard(described("MSSQL", access="ODBC", database="dwh", password="a};b")), "a};b")
+        self.assertEqual(self.password_heard(described("MSSQL", access="ODBC", database="dwh", password="a};b")),
+                         "a};b")
 
     def test_a_load_speaks_transact_sql(self):
         rows = typed_rows({"id": "Integer", "order": "String"}, [[1, "Zoë"], [2, "北京"]])
@@ -141,6 +146,16 @@ class SqlServer(WithDrivers):
         self.assertEqual({kind for kind, _ in self.server.heard}, {0x12})
 
 
+class ThroughSqlite(WithDrivers):
+    def test_a_driver_that_takes_only_bytes_gets_utf8(self):
+        self.install({"Lite": "libsqlite3odbc.so"})
+        self.write({"odbc.ini": f"[dwh]\nDriver=Lite\nDatabase={self.folder}/dwh.db\n"})
+        using = described("SQLITE", access="ODBC", database="dwh")
+        self.run_steps(query("select '北京é' || char(128512) as \"Größe\""), text_output("out"), using=using)
+        self.assertEqual(self.read("out.csv").split(), ["Größe", "北京é😀"])
+        self.run_steps(query("select '😀'"), using=using, exits=1, says="beyond U+FFFF")
+
+
 class ThroughPostgresql(WithDrivers):
     @classmethod
     def setUpClass(cls):
@@ -154,7 +169,8 @@ class ThroughPostgresql(WithDrivers):
         self.write({"odbc.ini": f"[dwh]\nDriver=Postgres\nServername=127.0.0.1\nPort={self.server.port}\n"
                                 f"Database={self.database}\nBoolsAsChar=0\n"})
         self.flags = {"SUPPORTS_BOOLEAN_DATA_TYPE": "Y", "SUPPORTS_TIMESTAMP_DATA_TYPE": "Y"}
-        self.source = described("POSTGRESQL", access="ODBC", database="dwh", username=databases.USER, attributes=self.flags)
+        self.source = described("POSTGRESQL", access="ODBC", database="dwh", username=databases.USER,
+                                attributes=self.flags)
 
     def sql(self, text):
         return self.server.sql(self.url, text)
@@ -174,7 +190,8 @@ class ThroughPostgresql(WithDrivers):
     def test_a_refused_row_is_named_and_the_rest_rolled_back(self):
         self.sql("create table t (id int primary key)")
         rows = typed_rows({"id": "Integer"}, [[1], [2], [3], [4], [1], [6]])
-        self.run_steps(rows, load("t", commit=3), using=self.source, exits=1, says=["row 5", "table t", "duplicate key"])
+        self.run_steps(rows, load("t", commit=3), using=self.source, exits=1,
+                       says=["row 5", "table t", "duplicate key"])
         self.assertEqual(self.sql("select id from t order by id").split(), ["1", "2", "3"])
         self.run_steps(rows, load("t", ignore_errors="Y"), using=self.source)
         self.assertEqual(self.sql("select id from t order by id").split(), ["1", "2", "3", "4", "6"])
@@ -192,6 +209,10 @@ class ThroughPostgresql(WithDrivers):
             self.assertIsNone(process.poll())
         process.terminate()
         self.assertEqual(process.wait(timeout=60), 143)
+
+    def test_sql_may_hold_any_character(self):
+        self.run_steps(query("select '😀'::text as face"), text_output("out"), using=self.source)
+        self.assertEqual(self.read("out.csv"), "face\n😀\n")
 
     def test_a_function_is_called(self):
         self.sql("create function shout(s text) returns text language sql as $$ select s || '!' $$")
@@ -217,7 +238,8 @@ class ThroughPostgresql(WithDrivers):
         redshift = {**connection(self.url, **{"EXTRA_OPTION_REDSHIFT.ssl": "false"}), "type": "REDSHIFT"}
         rows = typed_rows({"id": "Integer", "city": "String"}, [[1, "a'\\"], [2, ""]])
         self.run_steps(rows, load("t"), using=redshift)
-        self.assertEqual(self.sql("select id, city, query like 'INSERT%), (%' from t order by id"), "1\ta'\\\tt\n2\t\tt\n")
+        self.assertEqual(self.sql("select id, city, query like 'INSERT%), (%' from t order by id"),
+                         "1\ta'\\\tt\n2\t\tt\n")
         self.run_steps(rows, load("t", ignore_errors="Y"), using=redshift, exits=1, says=["rows 1 to 2"])
         self.run_steps(rows, load("t"), using={**connection(self.url), "type": "REDSHIFT"}, exits=3, says=["SSL"])
 

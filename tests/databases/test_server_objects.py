@@ -9,7 +9,8 @@ from test_loading import Runs, connection, load, query, typed_rows
 
 def procedure(name, *arguments, **settings):
     listed = [dict(zip(("name", "direction", "type"), argument.split())) for argument in arguments]
-    return {"name": "call", "type": "DBProc", "connection": "db", "procedure": name, "lookup": {"arg": listed}, **settings}
+    return {"name": "call", "type": "DBProc", "connection": "db", "procedure": name, "lookup": {"arg": listed},
+            **settings}
 
 
 def loader(kind, mappings, **settings):
@@ -40,11 +41,13 @@ class OnEachDatabase:
         self.assertEqual(self.output_of(names), ["b;TABLE", "a;VIEW"])
         self.assertRegex("".join(self.output_of({**names, "sqlcreationfieldname": "sql"})),
                          r"CREATE TABLE b\( +x INT.*, y INT.*, PRIMARY KEY \(y, x\)\);")
-        self.run_steps({**names, "includeCatalog": "Y", "includeSchema": "Y", "includeProcedure": "Y", "includeSynonym": "Y"})
+        self.run_steps({**names, "includeCatalog": "Y", "includeSchema": "Y", "includeProcedure": "Y",
+                        "includeSynonym": "Y"})
 
     def test_only_a_column_is_a_column(self):
         self.sql("create table t (id int)")
-        exists = {"name": "look", "type": "ColumnExists", "connection": "db", "tablename": "t", "columnnamefield": "city",
+        exists = {"name": "look", "type": "ColumnExists", "connection": "db", "tablename": "t",
+                  "columnnamefield": "city",
                   "resultfieldname": "found"}
         found = self.output_of(grid("ID", "no such", "current_date", "*", "id, id"), exists)
         self.assertEqual([line.endswith("true") for line in found], [True, False, False, False, False])
@@ -53,7 +56,8 @@ class OnEachDatabase:
 class OnEachServer(OnEachDatabase):
     def test_a_sequence_numbers_rows(self):
         self.sql("create sequence ids start with 5 increment by 2")
-        number = {"name": "number", "type": "Sequence", "valuename": "n", "use_database": "Y", "connection": "db", "seqname": "ids"}
+        number = {"name": "number", "type": "Sequence", "valuename": "n", "use_database": "Y", "connection": "db",
+                  "seqname": "ids"}
         self.assertEqual(self.output_of(grid(*"abc"), number), ["a;5", "b;7", "c;9"])
 
     def test_arguments_go_in_and_come_out(self):
@@ -66,7 +70,8 @@ class OnEachServer(OnEachDatabase):
         self.sql(f"create table t (id int primary key); {self.keep}")
         rows = typed_rows({"n": "Integer"}, [[1], [2], [1]])
         for commits, kept in (("N", []), ("Y", ["1", "2"])):
-            self.run_steps(rows, procedure("keep", "n IN Integer", auto_commit=commits), exits=1, says=["row 3: procedure keep"])
+            self.run_steps(rows, procedure("keep", "n IN Integer", auto_commit=commits), exits=1,
+                           says=["row 3: procedure keep"])
             self.assertEqual(self.sql("select id from t order by id").split(), kept)
 
 
@@ -86,7 +91,8 @@ class Postgresql(OnEachServer, Runs):
         mappings = [{"stream_name": "id", "field_name": "n"}, {"stream_name": "at", "date_mask": "DATE"},
                     {"stream_name": "yes"}, {"stream_name": "digit", "field_name": "yes"}]
         step = loader("PGBulkLoader", mappings, load_action="TRUNCATE", dbname_override=self.url.rpartition("/")[2])
-        rows, using = [[1, "2024/05/06 07:08:09.000", "Y"], [2, "", "N"]], {**connection(self.url), "database": "postgres"}
+        rows, using = [[1, "2024/05/06 07:08:09.000", "Y"], [2, "", "N"]], {**connection(self.url),
+                                                                            "database": "postgres"}
         self.run_steps(typed_rows(fields, rows * 2), step, using=using, exits=1, says=["row 3"], SAMOVAR_BATCH_ROWS="2")
         self.assertEqual(self.sql("select id from t"), "9\n")
         self.run_steps(typed_rows(fields, rows), step, using=using)
@@ -106,14 +112,16 @@ class Mysql(OnEachServer, Runs):
             self.run_steps(rows, loader("MySQLBulkLoader", mappings, **{flag: "Y"}), exits=exits)
             self.assertEqual(self.sql("select s from t where id = 2").strip(), kept)
         self.assertEqual(self.sql("select hex(s) from t where id = 1"), "615C09\n")
-        self.run_steps(typed_rows(fields, [[3, "long"]]), loader("MySQLBulkLoader", mappings, local="Y"), exits=1, says="too long")
+        self.run_steps(typed_rows(fields, [[3, "long"]]), loader("MySQLBulkLoader", mappings, local="Y"), exits=1,
+                       says="too long")
 
 
 class Sqlite(OnEachDatabase, Runs):
     kind = "sqlite"
 
     def write_job(self, *entries):
-        self.write({"main.kjb": job("main", *entries).replace("</job>", xml("connection", connection(self.url)) + "</job>")})
+        self.write({"main.kjb": job("main", *entries).replace("</job>",
+                                                              xml("connection", connection(self.url)) + "</job>")})
 
     def test_result_rows_name_the_tables_to_empty(self):
         for name in "ab":
@@ -125,7 +133,8 @@ class Sqlite(OnEachDatabase, Runs):
         self.assertEqual(self.sql("select (select count(*) from a), (select count(*) from b)"), "0\t1\n")
 
     def test_a_table_that_is_yet_to_be_made_is_waited_for(self):
-        self.write_job({"name": "wait", "type": "WAIT_FOR_SQL", "connection": "db", "tablename": "t", "rows_count_value": 1,
+        self.write_job({"name": "wait", "type": "WAIT_FOR_SQL", "connection": "db", "tablename": "t",
+                        "rows_count_value": 1,
                         "check_cycle_time": 1})
         process = self.start("kitchen", "-file=main.kjb")
         self.assertTrue(any("no such table" in line for line in process.stdout))
@@ -138,7 +147,8 @@ class Sqlite(OnEachDatabase, Runs):
                     "main.ktr": transformation("main", query("select 1"), connection=[connection(self.url), bad])})
         self.samovar("connection", "test", "db.kdb", says="'db' opens")
         self.assertNotIn("bad", self.samovar("connection", "test", "main.ktr").said)
-        lines = self.samovar("connection", "test", "main.ktr", "DB", "bad", "absent", "--json", exits=1).stdout.splitlines()
+        lines = self.samovar("connection", "test", "main.ktr", "DB", "bad", "absent", "--json",
+                             exits=1).stdout.splitlines()
         self.assertEqual([json.loads(line)["opens"] for line in lines], [True, False, False])
 
     def test_check_reports_a_database_that_would_be_used_and_is_lacking(self):

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <clocale>
 
 #include "engine/modules/odbc/connection_string.h"
 #include "engine/modules/odbc/statement.h"
@@ -21,6 +22,24 @@ bool is_fatal(std::string_view state, SQLINTEGER code, Server server) {
          (server == Server::sql_server && std::ranges::binary_search(of_sql_server, code)) ||
          (server == Server::oracle && std::ranges::binary_search(of_oracle, code));
 }
+
+/// For a driver that takes only bytes, unixODBC recodes text to the encoding of the locale in which the handle was
+/// made.
+class Utf8Locale {
+ public:
+  Utf8Locale() : before_(uselocale(utf8())) {}
+  ~Utf8Locale() { uselocale(before_); }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+
+ private:
+  static locale_t utf8() {
+    static const auto locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return locale;
+  }
+
+  locale_t before_;
+};
 
 /// An open connection. Closing it rolls back, where Oracle's driver would commit.
 class Link {
@@ -61,6 +80,16 @@ class Link {
     connection_.check(SQLSetConnectAttrW(get(), SQL_ATTR_AUTOCOMMIT, as_attribute(mode), 0));
   }
   void commit() const { connection_.check(SQLEndTran(SQL_HANDLE_DBC, get(), SQL_COMMIT)); }
+
+  /// unixODBC garbles SQL with a character beyond U+FFFF on its way to a driver that takes only bytes.
+  bool garbles_rare_characters() const {
+    std::u16string sent = u"SELECT '\U0001F600'";
+    std::u16string back(64, u'\0');
+    SQLINTEGER size = 0;
+    const auto room = static_cast<SQLINTEGER>(back.size());
+    return SQL_SUCCEEDED(SQLNativeSqlW(get(), units_of(sent), SQL_NTS, units_of(back), room, &size)) &&
+           back.find(u"\U0001F600") == std::u16string::npos;
+  }
 
   bool is_dead() const {
     SQLULEN dead = SQL_CD_FALSE;
@@ -183,14 +212,17 @@ class OdbcDriver final : public Driver {
   }
 
   SqlOutcome execute(const Statement& statement, std::span<const SqlValue> values) override {
+    admit(statement);
     return watched([&] { return run(handle_, statement, values); });
   }
 
   std::unique_ptr<Cursor> query(const Statement& statement, std::span<const SqlValue> values) override {
+    admit(statement);
     return watched([&] { return std::make_unique<OdbcCursor>(handle_, statement, values); });
   }
 
   std::vector<Field> describe(const Statement& statement, std::span<const Type> types) override {
+    admit(statement);
     std::vector<SqlValue> nulls(types.size());
     std::ranges::transform(types, nulls.begin(), [](Type type) { return SqlValue{type}; });
     try {
@@ -262,6 +294,15 @@ class OdbcDriver final : public Driver {
 
   bool has_savepoints() const { return server_ != Server::other && server_ != Server::mysql; }
 
+  void admit(const Statement& statement) const {
+    const auto has_rare = [](const std::string& sql) {
+      return std::ranges::any_of(sql, [](unsigned char byte) { return byte >= 0xF0; });
+    };
+    if (std::ranges::any_of(statement.pieces, has_rare) && link_.garbles_rare_characters()) {
+      throw SqlError("this ODBC driver cannot take SQL with a character beyond U+FFFF, such as an emoji", false);
+    }
+  }
+
   /// Finds out whether a failure of `action` took the connection or the transaction with it.
   template <typename Action>
   std::invoke_result_t<Action> watched(const Action& action) {
@@ -289,6 +330,7 @@ std::u16string widened(std::string_view text) { return to_utf16(text); }
 std::string narrowed(std::u16string_view text) { return to_utf8(text); }
 
 Handle::Handle(SQLSMALLINT type, const Handle* parent, Server server) : type_(type), server_(server) {
+  const Utf8Locale locale;
   if (SQL_SUCCEEDED(SQLAllocHandle(type, parent != nullptr ? parent->raw_ : SQL_NULL_HANDLE, &raw_))) return;
   if (parent == nullptr) throw std::bad_alloc();
   throw parent->error();

@@ -52,7 +52,7 @@ struct DimensionSettings {
   /// As in Kettle, a way that the database lacks gives way to the table's maximum.
   KeyCreation creation_on(SqlFamily family) const {
     const bool is_lacking = creation == KeyCreation::sequence
-                                ? !has_sequences(family)
+                                ? !has_sequences(family) && family != SqlFamily::generic
                                 : family == SqlFamily::oracle || family == SqlFamily::redshift;
     return is_lacking ? KeyCreation::table_maximum : creation;
   }
