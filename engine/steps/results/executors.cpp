@@ -303,7 +303,9 @@ class Executor final : public StreamStep {
     const std::unique_ptr<Scope> scope = scope_for(&last_row);
     const auto logged = std::make_shared<LogTail>();
     Call call{*scope, context_.log().also_to(logged), context_.stop_token(), {.rows = {context_.input(), {rows}}}};
-    Execution run{(settings_.runs_job() ? run_job : run_transformation)(context_.session(), std::move(call))};
+    Session& session = context_.session();
+    Execution run{settings_.runs_job() ? run_job(session, std::move(call))
+                                       : run_transformation(session, std::move(call))};
     run.milliseconds = (Clock::now() - last_start_) / std::chrono::milliseconds(1);
     logged->add_to(run.log);
     return run;
