@@ -76,7 +76,7 @@ class Uncatchable : public UserError {
 };
 
 /// Takes the list of its arguments. A plain UserError becomes an error that the script can catch.
-using HostFunction = std::function<ScriptValue(const ScriptValue& arguments)>;
+using HostFunction = std::function<ScriptValue(ScriptValue&& arguments)>;
 using HostFunctions = std::map<std::string, HostFunction>;
 
 /// One global scope, with the library loaded. For one thread.

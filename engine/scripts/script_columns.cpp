@@ -1,7 +1,7 @@
 #include "engine/scripts/script_columns.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 
 #include "engine/value/calendar.h"
 #include "engine/value/overlay.h"
@@ -29,13 +29,13 @@ class Sender {
 
   template <typename Value>
   ScriptValue operator()(std::span<const Value> values) {
-    constexpr bool has_numbers = !std::is_same_v<Value, Text>;
-    if (has_numbers) numbers_.resize(values.size());
+    numbers_.resize(values.size());
+    if (column_.type() == Type::string) latest_.resize(std::bit_ceil(2 * values.size()), no_row);
     offsets_.resize(values.size() + 1);
     for (row_ = 0; row_ < values.size(); ++row_) {
       if (column_.is_null(row_)) {
         tags_[row_] = Tag::null;
-      } else {
+      } else if (!repeats(values)) {
         add(values[row_]);
       }
       offsets_[row_ + 1] = static_cast<std::int32_t>(used_);
@@ -50,6 +50,21 @@ class Sender {
   }
 
  private:
+  /// A string that is made once is also flattened, hashed and collected once, which is most of its cost.
+  template <typename Value>
+  bool repeats(std::span<const Value> values) {
+    if constexpr (std::is_same_v<Value, Text>) {
+      if (latest_.empty()) return false;
+      std::uint32_t& earlier = latest_[std::hash<Text>()(values[row_]) & (latest_.size() - 1)];
+      if (earlier != no_row && values[earlier] == values[row_]) {
+        numbers_[row_] = earlier;
+        return true;
+      }
+      earlier = static_cast<std::uint32_t>(row_);
+    }
+    return false;
+  }
+
   void add(double value) { numbers_[row_] = value; }
   void add(std::uint8_t flag) { numbers_[row_] = flag; }
   void add(std::int64_t value) {
@@ -80,6 +95,7 @@ class Sender {
   std::vector<Tag> tags_;
   std::vector<double> numbers_;
   std::vector<std::int32_t> offsets_;
+  Selection latest_;  ///< By hash: the last row whose text was sent.
   std::u16string text_;
   std::size_t used_ = 0;  ///< Of `text_`.
 };

@@ -13,7 +13,8 @@
 /// rows joined, and where each starts and the last ends, as 32-bit counts of UTF-16 units. A value has a number, a text
 /// or both:
 ///
-///     String, Binary   text only, and for a Binary one unit for each byte
+///     String           its text; or, on the way in only, the number of an earlier row that has the same text
+///     Binary           a unit of text for each byte
 ///     Integer          its digits too, if the double is not exact
 ///     BigNumber        its digits too
 ///     Timestamp        milliseconds, and as text the nanoseconds that are left, if any

@@ -96,6 +96,33 @@ void retype(Field& field, const Output& output) {
   field.lazy = false;
 }
 
+/// Rows that a script has made. Each starts as a copy of one that came in.
+struct MadeRows {
+  void operator()(BatchOutput& output) const {
+    const std::span sources = items_of<std::uint32_t>(sent[0]);
+    Selection rows(sources.size());
+    bool is_same = sources.size() == input.rows;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      rows[row] = static_cast<std::uint32_t>(first_row + sources[row]);
+      is_same = is_same && rows[row] == row;
+    }
+    Batch made = is_same ? input : input.take(rows);
+    made.columns.resize(layout.size());
+    for (std::size_t field = 0; field < layout.size(); ++field) {
+      if (sent[1][field].is_null()) continue;
+      ColumnPtr& column = made.columns[field];
+      const Type type = layout[field].type;
+      column = column_from_script(sent[1][field], type, column && column->type() == type ? column : nullptr);
+    }
+    output.emit(std::move(made));
+  }
+
+  const Layout& layout;
+  Batch input;
+  std::size_t first_row = 0;  ///< Of the part of `input` that the script had.
+  ScriptValue sent;           ///< The source of each row, and the columns, with null for each that was not touched.
+};
+
 /// The loop over the rows is the library's, in step.js. This hands it batches, and takes what it makes of them.
 class ScriptValues final : public StreamStep {
  public:
@@ -132,7 +159,7 @@ class ScriptValues final : public StreamStep {
   std::unique_ptr<Interpreter> start(Streams& streams) {
     // The script must not catch a fault of the steps that follow.
     const auto passing_on = [](auto action) -> HostFunction {
-      return [action](const ScriptValue& given) {
+      return [action](ScriptValue&& given) {
         try {
           action(given);
         } catch (const UserError& error) {
@@ -142,7 +169,7 @@ class ScriptValues final : public StreamStep {
       };
     };
     HostFunctions own{
-        {"emit", passing_on([&](const ScriptValue& given) { streams.write(batch_of(given[0], given[1])); })},
+        {"emit", passing_on([&](ScriptValue& given) { streams.write_split(MadeRows{layout_, batch_, first_row_, std::move(given)}); })},
         {"flush", passing_on([&](const ScriptValue& /*none*/) { streams.flush(); })},
         {"reject", passing_on([&](const ScriptValue& given) {
            streams.reject(batch_, {first_row_ + given[0].whole(), given[1].text(), given[2].text(), "SCR-001"});
@@ -182,26 +209,6 @@ class ScriptValues final : public StreamStep {
     List arguments;
     arguments.push_back(batch_for_script(rows, wanted_));
     return interpreter.call("runRows", std::move(arguments)).flag();
-  }
-
-  /// Each row starts as a copy of one that came in. A column that the script never touched is null.
-  Batch batch_of(const ScriptValue& sources, const ScriptValue& columns) const {
-    Selection rows;
-    rows.reserve(items_of<std::uint32_t>(sources).size());
-    bool is_same = items_of<std::uint32_t>(sources).size() == batch_.rows;
-    for (const std::uint32_t source : items_of<std::uint32_t>(sources)) {
-      is_same = is_same && source == rows.size();
-      rows.push_back(static_cast<std::uint32_t>(first_row_ + source));
-    }
-    Batch made = is_same && first_row_ == 0 ? batch_ : batch_.take(rows);
-    made.columns.resize(layout_.size());
-    for (std::size_t field = 0; field < layout_.size(); ++field) {
-      if (columns[field].is_null()) continue;
-      ColumnPtr& column = made.columns[field];
-      const Type type = layout_[field].type;
-      column = column_from_script(columns[field], type, column && column->type() == type ? column : nullptr);
-    }
-    return made;
   }
 
   const Settings& settings_;

@@ -3,7 +3,7 @@
 const AS_NUMBER = 0, NULL = 1, AS_TEXT = 2, UNCHANGED = 3;
 
 /** The method of InputColumn that gives a field of each type as a script's variable. */
-const READER_OF = { String: "text", None: "text", Number: "number", Integer: "number", BigNumber: "number",
+const READER_OF = { String: "string", None: "text", Number: "number", Integer: "number", BigNumber: "number",
   Boolean: "flag", Date: "date", Timestamp: "date", Binary: "bytes" };
 
 class InputColumn {
@@ -19,9 +19,14 @@ class InputColumn {
     this.joined = joined;
     this.dateRow = -1;
     this.lastDate = null;
+    this.strings = new Array(this.type === "String" ? tags.length : 0).fill(null);
+    for (let row = 0; row < this.strings.length; row++) {
+      this.strings[row] = tags[row] === AS_NUMBER ? this.strings[this.numbers[row] | 0] : this.text(row);
+    }
     return this;
   }
 
+  string(row) { return this.strings[row]; }
   text(row) { return this.tags[row] === NULL ? null : this.joined.substring(this.offsets[row], this.offsets[row + 1]); }
   number(row) { return this.tags[row] === NULL ? null : this.numbers[row]; }
   flag(row) { return this.tags[row] === NULL ? null : this.numbers[row] !== 0; }
@@ -49,7 +54,7 @@ class InputColumn {
   }
 
   /** As an item of a Java array. */
-  item(row) { return this.type === "String" ? javaString(this.text(row)) : this.exact(row); }
+  item(row) { return this.type === "String" ? javaString(this.string(row)) : this.exact(row); }
 }
 
 /** The rows of a table from the engine, each an array. */
@@ -103,8 +108,9 @@ class OutputColumn {
   take(count) {
     if (!this.isTouched) return null;
     const { texts, offsets } = this;
-    for (let slot = 0; slot < count; slot++) offsets[slot + 1] = offsets[slot] + texts[slot].length;
-    const joined = offsets[count] === 0 ? "" : (count === OUTPUT_ROWS ? texts : texts.slice(0, count)).join("");
+    // Unlike `join`, this copies a text that was itself joined only once.
+    let joined = "";
+    for (let slot = 0; slot < count; slot++) offsets[slot + 1] = (joined += texts[slot]).length;
     const sent = [this.tags.slice(0, count), this.numbers.subarray(0, this.isText ? 0 : count), offsets.subarray(0, count + 1), joined];
     this.tags.fill(UNCHANGED, 0, count);
     texts.fill("", 0, count);

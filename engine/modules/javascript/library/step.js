@@ -154,16 +154,25 @@ class Step {
       this.read = 0;
     }
     let status = CONTINUE;
-    for (let row = 0; row < count && status !== ABORT && status !== ERROR; row++) {
+    for (let row = 0; row < count && status === CONTINUE; row = this.row + 1) {
       try {
-        status = this.runRow(row);
+        status = this.runFrom(row, count);
       } catch (error) {
-        this.reject(row, error);
+        this.reject(error);
       }
     }
     this.output.send();
     if (status === ERROR) throw new PlainError(`row ${this.read}: the script ends the run with an error`);
     return status !== ABORT;
+  }
+
+  /** The hot loop, which JavaScriptCore compiles best with nothing else in it. */
+  runFrom(first, count) {
+    for (let row = first; row < count; row++) {
+      const status = this.runRow(row);
+      if (status === ABORT || status === ERROR) return status;
+    }
+    return CONTINUE;
   }
 
   runRow(row) {
@@ -234,10 +243,10 @@ class Step {
     this.output.endRow(this.row);
   }
 
-  reject(row, error) {
+  reject(error) {
     const field = this.output.dropRow();
     if (!this.hasErrorHop) this.output.send();
-    host.reject(row, field, describe(error));
+    host.reject(this.row, field, describe(error));
     this.rejected++;
   }
 
