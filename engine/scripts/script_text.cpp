@@ -52,14 +52,14 @@ bool is_standard(std::string_view name) {
   constexpr std::string_view known =
       " Array ArrayBuffer BigInt BigInt64Array BigUint64Array Boolean DataView Date Error EvalError Float32Array"
       " Float64Array Function Infinity Int16Array Int32Array Int8Array Intl JSON JavaImporter Map Math NaN Number"
-      " Object Packages Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TypeError"
+      " Object Packages Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TypeError"
       " URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet ";
   return known.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
 
-class JavaFinder {
+class UnsupportedFinder {
  public:
-  JavaFinder(meta::Form& form, std::string_view path) : form_(form), path_(path) {}
+  UnsupportedFinder(meta::Form& form, std::string_view path) : form_(form), path_(path) {}
 
   /// Of every script, before any is searched.
   void learn_names(const Tokens& tokens) {
@@ -76,7 +76,9 @@ class JavaFinder {
     for (std::size_t at = 0; at < tokens.size(); ++at) {
       const std::string subject = unsupported_at(tokens, at);
       if (subject.empty() || !reported_.insert(subject).second) continue;
-      const std::string what = subject == "E4X" ? "E4X (XML in JavaScript)" : "the Java class " + subject;
+      const std::string what = subject == "E4X"     ? "E4X (XML in JavaScript)"
+                               : subject == "async" ? "an async function"
+                                                    : "the Java class " + subject;
       form_.refuse(path_, subject, fmt::format("{} is not supported (line {} of {})", what, tokens[at].line, script));
     }
   }
@@ -98,6 +100,7 @@ class JavaFinder {
     if (token.kind != Kind::name || own_names_.contains(token.text)) return "";
     const bool is_called = tokens[at + 1].is({"("});
     if (token.is({"XML", "XMLList", "Namespace", "QName"}) && is_called) return "E4X";
+    if (token.is({"async"}) && (is_called || tokens[at + 1].kind == Kind::name)) return "async";
     if (token.is({"JavaAdapter"}) && is_called) return "JavaAdapter";
     if (token.is({"Packages", "java", "javax", "org", "com", "net", "edu"})) {
       const JavaName name = java_name_at(tokens, at);
@@ -149,8 +152,8 @@ bool uses_name(std::string_view script, std::string_view name) {
          std::ranges::any_of(tokens_of(script), [&](const ScriptToken& token) { return token.is({name}); });
 }
 
-void refuse_what_needs_java(meta::Form& form, std::string_view path, std::span<const NamedScript> scripts) {
-  JavaFinder finder(form, path);
+void refuse_unsupported_code(meta::Form& form, std::string_view path, std::span<const NamedScript> scripts) {
+  UnsupportedFinder finder(form, path);
   std::vector<Tokens> tokens;
   tokens.reserve(scripts.size());
   for (const NamedScript& script : scripts) finder.learn_names(tokens.emplace_back(script.text));

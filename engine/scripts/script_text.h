@@ -28,7 +28,7 @@ struct NamedScript {
   std::string_view text;
 };
 
-/// Refuses E4X, and each Java class that the library does not imitate, in scripts that share one scope.
-void refuse_what_needs_java(meta::Form& form, std::string_view path, std::span<const NamedScript> scripts);
+/// Refuses E4X, async functions, and each Java class that the library does not imitate, in scripts that share one scope.
+void refuse_unsupported_code(meta::Form& form, std::string_view path, std::span<const NamedScript> scripts);
 
 }  // namespace samovar::engine

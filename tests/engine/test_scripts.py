@@ -118,7 +118,7 @@ class Errors(Scripts):
                 ("(line 3 of 'Row')", script("\n\n}); (function () {")),
                 ("(line 2 of 'End')", script("", end="\nnull.x")),
                 ("(line 1 of 'Lib')", script("LoadScriptFromTab('Lib')", tabs={"Lib": "null.x"})),
-                ("no script sets the variable 'Total'", script("var total = 1", {"Total": "String"})),
+                ("no script sets the variable 'Total'", script("var total = 1", {"Total": "Integer"})),
                 ("field 'x': 1e+30 is out of range for the type Integer", script("var x = 1e30", {"x": "Integer"})),
                 ("field 'x': 'true' cannot be converted to Date", script("var x = true", {"x": "Date"})),
                 ("RangeError", script("function again() { return 1 + again(); } again()")),
@@ -132,11 +132,13 @@ class Errors(Scripts):
             var net = {Total: 1}, text = "java.io.File" + '<a/>' + /java.io.File|<b/.source + `${1 < 2}org.x.Y`; /* <x/> */
             net.Total++ < 3 << 1; text.java?.io.File; new java.util.Date(); new Date(); new ArrayList();"""
         needy = "importPackage(java.util);\nvar v = new Vector();\n`${new Packages.java.io.File('x')}`;\nvar x = <a>b</a>;"
+        needy += "(async () => { for (;;) await 1; })()"
         self.draw([IDS, script(harmless, start="importPackage(java.util)", tabs={"Unused": "java.io.File"})])
         self.run_flow()
         self.assertTrue(json.loads(self.samovar("check", "--json", "main.ktr").stdout)["supported"])
         self.draw([IDS, script(needy)])
-        says = ["the Java class java.util.Vector is not supported (line 2 of 'Row')",
+        says = ["an async function is not supported",
+                "the Java class java.util.Vector is not supported (line 2 of 'Row')",
                 "the Java class java.io.File is not supported (line 3 of 'Row')", "E4X (XML in JavaScript) is not supported (line 4"]
         self.assertNotIn("javascript", self.samovar("check", "main.ktr", exits=1, says=says, LD_DEBUG="files").stderr)
         self.run_flow(exits=3, says=says)

@@ -15,7 +15,7 @@ using List = ScriptValue::List;
 struct Settings {
   void declare(meta::Form& form) {
     form.text(script, {"script", "Script, whose last value is the result", meta::Role::script});
-    refuse_what_needs_java(form, "script", std::array{NamedScript{"", script}});
+    refuse_unsupported_code(form, "script", std::array{NamedScript{"", script}});
   }
 
   std::string script;

@@ -21,6 +21,8 @@ void JSContextGroupSetExecutionTimeLimit(JSContextGroupRef, double seconds, bool
 void JSContextGroupClearExecutionTimeLimit(JSContextGroupRef);
 void JSSynchronousGarbageCollectForDebugging(JSContextRef);
 JSObjectRef JSGetMemoryUsageStatistics(JSContextRef);
+void JSLock(JSContextRef);
+void JSUnlock(JSContextRef);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -175,10 +177,14 @@ class JavaScriptCore final : public Interpreter {
   void add(JSObjectRef host, const char* name, const HostFunction* function) {
     static const JSClassRef callable = [] {
       JSClassDefinition definition = kJSClassDefinitionEmpty;
-      definition.callAsFunction = [](JSContextRef, JSObjectRef callee, JSObjectRef, std::size_t count,
+      definition.callAsFunction = [](JSContextRef caller, JSObjectRef callee, JSObjectRef, std::size_t count,
                                      const JSValueRef* arguments, JSValueRef* error) {
         const Binding& binding = *static_cast<Binding*>(JSObjectGetPrivate(callee));
-        return binding.interpreter.serve(binding.function, {arguments, count}, error);
+        // Each call of the API takes this lock, which is far cheaper if it is held already.
+        JSLock(caller);
+        const JSValueRef result = binding.interpreter.serve(binding.function, {arguments, count}, error);
+        JSUnlock(caller);
+        return result;
       };
       return JSClassCreate(&definition);
     }();
@@ -189,7 +195,7 @@ class JavaScriptCore final : public Interpreter {
 
   /// No C++ exception may pass through JavaScriptCore.
   JSValueRef serve(const HostFunction* function, std::span<const JSValueRef> arguments, JSValueRef* error) noexcept {
-    std::string message = "the script was stopped";
+    std::string message;
     try {
       if (!is_ending()) {
         const JSValueRef result = function == nullptr ? evaluate(arguments, error) : run(*function, arguments);
@@ -202,7 +208,7 @@ class JavaScriptCore final : public Interpreter {
     } catch (...) {
       ending_ = std::current_exception();
     }
-    const JSValueRef text = JSValueMakeString(context(), String(message.c_str()));
+    const JSValueRef text = JSValueMakeString(context(), String(ending_ ? "the script was stopped" : message.c_str()));
     *error = JSObjectMakeError(context(), 1, &text, nullptr);
     return nullptr;
   }

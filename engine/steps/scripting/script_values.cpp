@@ -62,7 +62,7 @@ struct Settings {
         script->moment = Moment::never;
       }
     }
-    refuse_what_needs_java(form, only_script.empty() ? "jsScripts" : "script", reachable_scripts());
+    refuse_unsupported_code(form, only_script.empty() ? "jsScripts" : "script", reachable_scripts());
   }
 
   /// Those that run, and those that one of them names.

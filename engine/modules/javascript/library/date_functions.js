@@ -61,7 +61,7 @@ function calendarField(time, name) {
 }
 
 provide({
-  date2str: [1, 4, unlessMissing(4, null, (date, ...how) => host.write(dateFormatArgument(...how), timeOf(date), ""))],
+  date2str: [1, 4, unlessMissing(4, null, (date, ...how) => timeWriter(dateFormatArgument(...how))(timeOf(date)))],
   str2date: [1, 4, unlessMissing(4, null, (text, ...how) => new JavaDate(host.read(dateFormatArgument(...how), String(text))))],
   dateAdd: [3, 3, unlessMissing(3, null, (...given) => new JavaDate(dateAdd(...given)))],
   dateDiff: [3, 3, unlessMissing(3, NaN, dateDiff)],

@@ -12,7 +12,10 @@ const numberFormatOfMask = remembered((mask) => formatOf({ type: "Number", mask 
 /** What Java's formats have when they are given no pattern, and what Kettle has. */
 const JAVA_DATE_MASK = "M/d/yy h:mm a", JAVA_NUMBER_MASK = "#,##0.###", KETTLE_DATE_MASK = "yyyy/MM/dd HH:mm:ss.SSS";
 
-const writeTime = (time, mask) => host.write(dateFormatOfMask(mask), time, "");
+/** Dates repeat, and a call to the engine takes far longer than a look-up. */
+const timeWriter = remembered((format) => remembered((time) => host.write(format, time, ""), 1 << 12), 32);
+
+const writeTime = (time, mask) => timeWriter(dateFormatOfMask(mask))(time);
 const readTime = (text, mask) => host.read(dateFormatOfMask(mask), text);
 
 /** The decimal and grouping symbols of a locale such as `pt_BR`. */

@@ -53,7 +53,7 @@ class JavaDateFormat extends JavaObject {
   getTimeZone() { return JavaTimeZone.getTimeZone(this.settings.zone ?? ""); }
   toPattern() { return javaString(this.settings.mask); }
   toString() { return javaString(`java.text.SimpleDateFormat[${this.settings.mask}]`); }
-  format(date) { return javaString(host.write(this.compiled, typeof date === "number" ? date : timeOf(date), "")); }
+  format(date) { return javaString(timeWriter(this.compiled)(typeof date === "number" ? date : timeOf(date))); }
   parse(text) { return new JavaDate(host.read(this.compiled, String(text))); }
 }
 defineConstants(JavaDateFormat, { FULL: 0, LONG: 1, MEDIUM: 2, DEFAULT: 2, SHORT: 3 });

@@ -6,6 +6,9 @@ const global = globalThis;
 const { Array, ArrayBuffer, BigInt, Boolean, Date, Error, Float64Array, Function, Int8Array, Int32Array, Intl, Map,
   Math, Number, Object, Proxy, RegExp, Set, String, Symbol, Uint8Array, Uint32Array, WeakRef } = global;
 
+// What these put off would run between two batches, out of reach of a stop.
+for (const name of ["Promise", "FinalizationRegistry", "Atomics", "WebAssembly"]) delete global[name];
+
 /** What the engine can call. */
 const entries = {};
 
@@ -29,12 +32,12 @@ function fail(message) {
 }
 
 /** A function of one key, which keeps its latest results. */
-function remembered(make) {
+function remembered(make, most = 1 << 14) {
   const known = new Map();
   return (key) => {
     let value = known.get(key);
     if (value === undefined) {
-      if (known.size >= 1 << 15) known.clear();
+      if (known.size >= most) known.clear();
       known.set(key, (value = make(key)));
     }
     return value;

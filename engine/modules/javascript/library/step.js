@@ -75,7 +75,8 @@ class Step {
     this.wanted = this.hasWholeRow ? [...this.inputs.keys()] : this.bound;
     this.dates = this.wanted.filter((field) => READER_OF[this.inputs[field].type] === "date" && !this.isResult[field]);
     for (const result of this.results) {
-      result.isNeverSet = !usesUnseenCode && !mentions(result.variable);
+      // Kettle fails too, except for a String.
+      result.isNeverSet = !usesUnseenCode && !mentions(result.variable) && outputLayout[result.field][1] !== "String";
       result.exactInputs = this.bound.map((field) => this.inputs[field])
         .filter(({ type }) => type === outputLayout[result.field][1] && (type === "Integer" || type === "BigNumber"));
     }
@@ -273,8 +274,9 @@ function defineStepGlobals(step, name, copy, partition) {
     getProcessCount: [1, 1, (kind) => counts[String(kind).toLowerCase()]?.() ?? 0],
     putRow: [1, 1, (items) => step.putRow(items)],
     createRowCopy: [1, 1, (size) => {
-      const items = Array.isArray(global.row) ? global.row : step.items;
-      return Array.from({ length: Math.max(Math.round(size), items.length) }, (_, field) => items[field] ?? null);
+      const copy = (Array.isArray(global.row) ? global.row : step.items).slice();
+      while (copy.length < Math.round(size)) copy.push(null);
+      return copy;
     }],
   });
 
