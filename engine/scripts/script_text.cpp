@@ -1,6 +1,7 @@
 #include "engine/scripts/script_text.h"
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include "engine/scripts/interpreter.h"
@@ -24,19 +25,88 @@ class Tokens {
   ScriptToken none_;
 };
 
-/// New text for some tokens, by their index.
-using Edits = std::map<std::size_t, std::string_view>;
-
-/// `for each (x in y)` becomes `for (x of $each(y))`.
-void edit_for_each(const Tokens& tokens, std::size_t each, Edits& edits) {
-  const std::size_t depth = tokens[each].depth;
-  std::size_t in = 0;
-  std::size_t end = each + 2;
-  for (; tokens[end].depth > depth; ++end) {
-    if (in == 0 && tokens[end].depth == depth + 1 && tokens[end].is({"in"})) in = end;
+class Translator {
+ public:
+  Translator(std::string_view script, ScriptForm form) : script_(script), tokens_(script) {
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      const ScriptToken& token = tokens_[at];
+      if (token.is({"each"}) && tokens_[at - 1].is({"for"})) edit_for_each(at);
+      if (token.is({"==", "!="})) unbox_operand(at + 1);
+      if (token.is({"eval"}) && tokens_[at + 1].is({"("})) wrap(at + 2, closing(at + 1) - 1, "$translated(");
+      if (token.in_function || (tokens_[at + 1].kind != Kind::name && !tokens_[at + 1].is({"[", "{"}))) continue;
+      if (form == ScriptForm::declarations && token.depth == 0 && token.is({"let", "const"})) edits_[at].text = "var";
+      // With `0,` in front, what follows is an expression even if it starts with a bracket.
+      if (form == ScriptForm::function_body && token.is({"var"}))
+        edits_[at].text = tokens_[at - 1].is({"("}) ? "" : "0,";
+    }
   }
-  if (in != 0 && tokens[end].is({")"})) edits.insert({{each, ""}, {in, " of $each("}, {end, "))"}});
-}
+
+  std::string text() const {
+    std::string translated;
+    std::size_t copied = 0;
+    for (const auto& [at, edit] : edits_) {
+      const std::string_view token = tokens_[at].text;
+      const auto start = static_cast<std::size_t>(token.data() - script_.data());
+      translated.append(script_.substr(copied, start - copied)).append(edit.before);
+      translated.append(edit.text.value_or(token)).append(edit.after);
+      copied = start + token.size();
+    }
+    return translated.append(script_.substr(copied));
+  }
+
+ private:
+  struct Edit {
+    std::string before;
+    std::optional<std::string_view> text;
+    std::string after;
+  };
+
+  /// Past the end if the bracket is never closed.
+  std::size_t closing(std::size_t opening) const {
+    std::size_t at = opening + 1;
+    while (tokens_[at].depth > tokens_[opening].depth) ++at;
+    return at;
+  }
+
+  void wrap(std::size_t first, std::size_t last, std::string_view call) {
+    if (first > last || last >= tokens_.size()) return;
+    edits_[first].before += call;
+    edits_[last].after += ')';
+  }
+
+  /// `for each (x in y)` becomes `for (x of $each(y))`.
+  void edit_for_each(std::size_t each) {
+    const std::size_t end = closing(each + 1);
+    for (std::size_t at = each + 2; at < end; ++at) {
+      if (tokens_[at].depth != tokens_[each].depth + 1 || !tokens_[at].is({"in"})) continue;
+      edits_[each].text = "";
+      edits_[at].text = " of ";
+      return wrap(at + 1, end - 1, "$each(");
+    }
+  }
+
+  /// Rhino compares two Java strings or numbers by value, as JavaScript does once one of them is no object. Only a name
+  /// or a bracket, with the properties and calls that follow, can be one.
+  void unbox_operand(std::size_t first) {
+    std::size_t last = tokens_[first].is({"new"}) ? first + 1 : first;
+    if (tokens_[last].is({"(", "["})) {
+      last = closing(last);
+    } else if (tokens_[last].kind != Kind::name ||
+               tokens_[last].is({"null", "typeof", "void", "delete", "function", "class", "new", "yield"})) {
+      return;
+    }
+    while (tokens_[last + 1].is({".", "?.", "(", "[", "#"}) || tokens_[last + 1].kind == Kind::property) {
+      last = tokens_[last + 1].is({"(", "["}) ? closing(last + 1) : last + 1;
+    }
+    const ScriptToken& next = tokens_[last + 1];
+    const bool is_counted = next.is({"++", "--"}) && next.line == tokens_[last].line;
+    if (!is_counted && !tokens_[last].is({"#"}) && !next.text.starts_with('`')) wrap(first, last, "$unboxed(");
+  }
+
+  std::string_view script_;
+  Tokens tokens_;
+  std::map<std::size_t, Edit> edits_;  ///< By the token's index.
+};
 
 /// A name and its properties, up to the first that starts with a capital.
 struct JavaName {
@@ -125,27 +195,7 @@ class UnsupportedFinder {
 
 }  // namespace
 
-std::string translate_script(std::string_view script, ScriptForm form) {
-  const Tokens tokens(script);
-  Edits edits;
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    const ScriptToken& token = tokens[at];
-    const ScriptToken& next = tokens[at + 1];
-    if (token.is({"each"}) && tokens[at - 1].is({"for"})) edit_for_each(tokens, at, edits);
-    if (token.in_function || (next.kind != Kind::name && !next.is({"[", "{"}))) continue;
-    if (form == ScriptForm::declarations && token.depth == 0 && token.is({"let", "const"})) edits[at] = "var";
-    // With `0,` in front, what follows is an expression even if it starts with a bracket.
-    if (form == ScriptForm::function_body && token.is({"var"})) edits[at] = tokens[at - 1].is({"("}) ? "" : "0,";
-  }
-  std::string translated;
-  std::size_t copied = 0;
-  for (const auto& [at, text] : edits) {
-    const auto start = static_cast<std::size_t>(tokens[at].text.data() - script.data());
-    translated.append(script.substr(copied, start - copied)).append(text);
-    copied = start + tokens[at].text.size();
-  }
-  return translated.append(script.substr(copied));
-}
+std::string translate_script(std::string_view script, ScriptForm form) { return Translator(script, form).text(); }
 
 bool uses_name(std::string_view script, std::string_view name) {
   return script.find(name) != std::string_view::npos &&

@@ -17,7 +17,7 @@ enum class ScriptForm {
   function_body  ///< Without `var` outside functions, so that run as a function it assigns to those declarations.
 };
 
-/// With Rhino's `for each` turned into standard JavaScript. Every line stays where it was.
+/// With Rhino's `for each` and `==` turned into standard JavaScript. Every line stays where it was.
 std::string translate_script(std::string_view script, ScriptForm form);
 
 /// Whether the script uses this name as a variable, outside comments and strings.
@@ -28,7 +28,8 @@ struct NamedScript {
   std::string_view text;
 };
 
-/// Refuses E4X, async functions, and each Java class that the library does not imitate, in scripts that share one scope.
+/// Refuses E4X, async functions, and each Java class that the library does not imitate, in scripts that share one
+/// scope.
 void refuse_unsupported_code(meta::Form& form, std::string_view path, std::span<const NamedScript> scripts);
 
 }  // namespace samovar::engine

@@ -133,7 +133,7 @@ class Lexer {
   }
 
   Kind skip_mark() {
-    for (const std::string_view mark : {"...", "=>", "++", "--", "<<", "??", "=="}) {
+    for (const std::string_view mark : {"...", "=>", "++", "--", "<<", "??", "===", "!==", "==", "!="}) {
       if (take_prefix(rest_, mark)) return Kind::mark;
     }
     if (rest_.size() > 2 && !is_digit(rest_[2]) && take_prefix(rest_, "?.")) return Kind::mark;

@@ -23,6 +23,8 @@ S("a1b22").replaceAll("(\\d+)", "<$1>") + S("aaa").replaceFirst("a", "b") → a<
 S("abc").charAt(1) + S(" é ").trim().length() → 99
 S("abc").substring(2, 9) → !
 S("ab") == S("a").concat("b") → true
+[S("a") == new java.lang.String("a"), S("a") != (S("a")), eval('S("a") == [S("a")][0]'), S("a") == S("a").length()] → true,false,true,false
+(function (i, o) { return [0 == i++, i == o.n + 1, 1 == o.f(S("a") == o.s), "number" == typeof i]; })(0, {n: 0, s: S("a"), f: Number}) → true,true,true,true
 S("ab") != S("ac") && S("1") == 1 && S("x") == "x" → true
 S("abc").slice(-2) + S("abc").toUpperCase().indexOf("C") + S("abc").match(/b/)[0] → bc2b
 [S("ab").matches("a"), S("Ab").equalsIgnoreCase("aB"), S("a").compareTo("d"), S("hello").hashCode()] → false,true,-3,99162322
@@ -134,6 +136,17 @@ class Library(Scripts):
             truncDate(d, 6) → !from 0 to 5
             date2str(d, "H", "en", "Mars/Olympus") → !Mars/Olympus
             """, given({"d": {"type": "Date", "format": "yyyy-MM-dd"}}, ["2024-02-29"]))
+
+    def test_javascripts_dates_keep_the_systems_local_time(self):
+        # Mexico gave up summer time in 2022, which ICU 72 does not know.
+        self.environment["TZ"] = "America/Mexico_City"
+        self.assert_values("""
+            date2str(new Date(2024, 6, 1), "yyyy-MM-dd HH:mm") + date2str(new Date("2024/07/01 08:30"), " HH:mm") → 2024-07-01 00:00 08:30
+            [new Date(Date.UTC(2024, 6, 1)).getHours(), new Date(2021, 6, 1).getTimezoneOffset()] → 18,300
+            new Date(new Date(2024, 0, 31, 5).setMonth(6)) → Wed Jul 31 2024 05:00:00 GMT-0600 (CST)
+            ["2024-07-01", "2024-07-01T02:00:00+02:00", "2024-06-30T18:00", "Jul 1 2024 00:00 GMT"].map(Date.parse) → 1719792000000,1719792000000,1719792000000,1719792000000
+            [new Date(NaN), new Date("no").getDate(), new Date(NaN).setHours(1), new Date(0) instanceof Date] → Invalid Date,NaN,NaN,true
+            """)
 
     def test_working_days_against_counting_them(self):
         chance = random.Random(6)

@@ -97,6 +97,10 @@ class Rows(Scripts):
         self.run_flow()
         self.assertEqual(self.rows(), [[str(n), f"{n % 10}{n % 10}{n}"[-3:]] for n in range(30) if n != 28])
 
+    def test_the_rows_before_an_abort_are_written(self):
+        self.draw([IDS, script("trans_Status = id == 3 ? ABORT_TRANSFORMATION : CONTINUE_TRANSFORMATION"), write()])
+        self.assert_gives([[1], [2]])
+
     def test_with_no_rows_no_script_runs(self):
         self.draw([given({"id": "Integer"}), script("throw 1", None, "throw 2", "throw 3"), write()])
         self.assert_gives([])
@@ -132,7 +136,7 @@ class Errors(Scripts):
             var net = {Total: 1}, text = "java.io.File" + '<a/>' + /java.io.File|<b/.source + `${1 < 2}org.x.Y`; /* <x/> */
             net.Total++ < 3 << 1; text.java?.io.File; new java.util.Date(); new Date(); new ArrayList();"""
         needy = "importPackage(java.util);\nvar v = new Vector();\n`${new Packages.java.io.File('x')}`;\nvar x = <a>b</a>;"
-        needy += "(async () => { for (;;) await 1; })()"
+        needy += "\n(async () => { for (;;) await 1; })()"
         self.draw([IDS, script(harmless, start="importPackage(java.util)", tabs={"Unused": "java.io.File"})])
         self.run_flow()
         self.assertTrue(json.loads(self.samovar("check", "--json", "main.ktr").stdout)["supported"])

@@ -1,7 +1,7 @@
 # Compiles the library into the module, and the names of the Java classes that it imitates into the engine, which
 # checks scripts without loading the module. The files share one scope, and each may build on those before it.
 set(library_files
-  scripts calendar formats
+  scripts calendar formats local_dates
   java_packages java_strings java_numbers java_dates java_formats java_collections java_codecs java_system
   conversions columns value rows runs
   text_functions date_functions file_functions run_functions

@@ -150,7 +150,9 @@ class ScriptValues final : public StreamStep {
     const std::unique_ptr<Interpreter> interpreter = start(streams);
     for (; batch; batch = streams.read()) {
       batch_ = *std::move(batch);
-      if (!feed(*interpreter, 0, batch_.rows)) return context_.stop_run(StepContext::Stop::at_once);
+      if (feed(*interpreter, 0, batch_.rows)) continue;
+      streams.flush();
+      return context_.stop_run(StepContext::Stop::at_once);
     }
     interpreter->call("endStep", {});
   }
@@ -169,7 +171,9 @@ class ScriptValues final : public StreamStep {
       };
     };
     HostFunctions own{
-        {"emit", passing_on([&](ScriptValue& given) { streams.write_split(MadeRows{layout_, batch_, first_row_, std::move(given)}); })},
+        {"emit", passing_on([&](ScriptValue& given) {
+           streams.write_split(MadeRows{layout_, batch_, first_row_, std::move(given)});
+         })},
         {"flush", passing_on([&](const ScriptValue& /*none*/) { streams.flush(); })},
         {"reject", passing_on([&](const ScriptValue& given) {
            streams.reject(batch_, {first_row_ + given[0].whole(), given[1].text(), given[2].text(), "SCR-001"});

@@ -111,7 +111,8 @@ class OutputColumn {
     // Unlike `join`, this copies a text that was itself joined only once.
     let joined = "";
     for (let slot = 0; slot < count; slot++) offsets[slot + 1] = (joined += texts[slot]).length;
-    const sent = [this.tags.slice(0, count), this.numbers.subarray(0, this.isText ? 0 : count), offsets.subarray(0, count + 1), joined];
+    const numbers = this.numbers.subarray(0, this.isText ? 0 : count);
+    const sent = [this.tags.slice(0, count), numbers, offsets.subarray(0, count + 1), joined];
     this.tags.fill(UNCHANGED, 0, count);
     texts.fill("", 0, count);
     this.isTouched = false;

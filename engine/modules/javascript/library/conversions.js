@@ -6,7 +6,8 @@
 //   Date and Timestamp   a JavaDate
 
 /** In the order of Kettle's numbers for them. */
-const TYPE_NAMES = ["None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary", "Timestamp"];
+const TYPE_NAMES =
+  ["None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary", "Timestamp"];
 
 const unfit = (value, type) => fail(`'${String(value).slice(0, 200)}' cannot be converted to ${type}`);
 const isNumeric = (value) => typeof value === "number" || typeof value === "bigint" || value instanceof Number ||

@@ -34,7 +34,10 @@ function dateAdd(date, unit, amount) {
     case "w": return localZone.addDays(time, 7 * count);
     case "d": return localZone.addDays(time, count);
     case "wd": return addWorkingDays(time, Number.isSafeInteger(count) ? count : fail(`${count} is out of range`));
-    default: return time + count * (UNIT_TIMES[code] ?? fail(`'${unit}' is none of the units y, m, w, d, wd, hh, mi and ss`));
+    case "hh":
+    case "mi":
+    case "ss": return time + count * UNIT_TIMES[code];
+    default: return fail(`'${unit}' is none of the units y, m, w, d, wd, hh, mi and ss`);
   }
 }
 
@@ -62,10 +65,12 @@ function calendarField(time, name) {
 
 provide({
   date2str: [1, 4, unlessMissing(4, null, (date, ...how) => timeWriter(dateFormatArgument(...how))(timeOf(date)))],
-  str2date: [1, 4, unlessMissing(4, null, (text, ...how) => new JavaDate(host.read(dateFormatArgument(...how), String(text))))],
+  str2date: [1, 4, unlessMissing(4, null, (text, ...how) =>
+    new JavaDate(host.read(dateFormatArgument(...how), String(text))))],
   dateAdd: [3, 3, unlessMissing(3, null, (...given) => new JavaDate(dateAdd(...given)))],
   dateDiff: [3, 3, unlessMissing(3, NaN, dateDiff)],
-  truncDate: [2, 2, unlessMissing(1, null, (date, level) => new JavaDate(truncatedTime(timeOf(date), Math.trunc(level))))],
+  truncDate: [2, 2, unlessMissing(1, null, (date, level) =>
+    new JavaDate(truncatedTime(timeOf(date), Math.trunc(level))))],
   isDate: [1, 1, unlessMissing(1, null, (value) => isDate(value) || (value instanceof Value && value.isDate()))],
   year: ofTime(NaN, (time) => localZone.partsOf(time).year),
   month: ofTime(NaN, (time) => localZone.partsOf(time).month),

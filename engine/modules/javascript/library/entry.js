@@ -7,7 +7,8 @@ const RESULT_COUNTS = [["errors", "NrErrors"], ["lines_input", "NrLinesInput"], 
   ["exit_status", "ExitStatus"], ["nr", "EntryNr"]];
 
 function resultFile([url, type, document, origin, comment, time]) {
-  const texts = (values) => Object.fromEntries(Object.entries(values).map(([name, text]) => [name, () => javaString(text)]));
+  const texts = (values) =>
+    Object.fromEntries(Object.entries(values).map(([name, text]) => [name, () => javaString(text)]));
   const name = { ...texts({ getURI: url, getPath: url.replace(/^\w+:\/\//, ""), getBaseName: url.split("/").at(-1) }),
     toString: () => url };
   return {

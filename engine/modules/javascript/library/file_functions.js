@@ -29,7 +29,8 @@ provide({
   moveFile: transfer(host.moveFile),
   deleteFile: [1, 1, (name) => { if (inspect(name)?.isFile) host.deleteFile(String(name)); }],
   createFolder: [1, 1, (name) => { if (inspect(name) === null) host.createFolder(String(name)); }],
-  loadFileContent: [1, 2, unlessMissing(1, null, (name, encoding) => host.readFile(String(name), String(encoding ?? "")))],
+  loadFileContent: [1, 2, unlessMissing(1, null, (name, encoding) =>
+    host.readFile(String(name), String(encoding ?? "")))],
 
   getLastModifiedTime: [2, 2, (name, mask) => {
     const file = inspect(name);

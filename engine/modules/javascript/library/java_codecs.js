@@ -61,14 +61,15 @@ imitate("java.net.URLDecoder", {
   },
 });
 
-const HTML_BLOCK = new RegExp("^</?(?:address|article|aside|blockquote|br|d[dlt]|div|footer|form|h[1-6r]|header|li|nav|" +
-  "[ou]l|p|pre|section|table|t[dhr]|title)\\b", "i");
+const HTML_BLOCK = new RegExp("^</?(?:address|article|aside|blockquote|br|d[dlt]|div|footer|form|h[1-6r]|header|" +
+  "li|nav|[ou]l|p|pre|section|table|t[dhr]|title)\\b", "i");
 
 // Only for its one common use, which is to take the text out of HTML.
 imitate("org.jsoup.Jsoup", {
   parse: (html) => ({
     text() {
-      const markup = /<!--[^]*?(?:-->|$)|<(script|style)\b[^]*?(?:<\/\1\s*>|$)|<[/!]?[a-z](?:="[^"]*"|='[^']*'|[^>])*>?/gi;
+      const markup =
+        /<!--[^]*?(?:-->|$)|<(script|style)\b[^]*?(?:<\/\1\s*>|$)|<[/!]?[a-z](?:="[^"]*"|='[^']*'|[^>])*>?/gi;
       const bare = String(html).replace(markup, (tag) => (HTML_BLOCK.test(tag) ? " " : ""));
       return javaString(host.unEscapeHtml(bare).replace(/[ \t\n\f\r\u00A0]+/g, " ").trim());
     },

@@ -2,8 +2,10 @@
 
 /** Text goes into a collection as JavaScript's, by which it is found, and comes out as Java's. */
 const stored = (value) => (isText(value) ? String(value) : value instanceof JavaNumber ? fromNumber(value) : value);
-const fromNumber = (box) => (typeof box.value === "bigint" && !Number.isSafeInteger(Number(box)) ? box.value : Number(box));
-const fetched = (value) => (typeof value === "string" ? javaString(value) : typeof value === "bigint" ? fromWhole(value) : value);
+const fromNumber = (box) =>
+  (typeof box.value === "bigint" && !Number.isSafeInteger(Number(box)) ? box.value : Number(box));
+const fetched = (value) =>
+  (typeof value === "string" ? javaString(value) : typeof value === "bigint" ? fromWhole(value) : value);
 
 /** Its `items` are an array or a Set. */
 class JavaCollection extends JavaObject {
@@ -38,7 +40,8 @@ class JavaList extends JavaCollection {
   }
 
   add(...given) {
-    this.items.splice(given.length > 1 ? this.checked(given[0], this.size() + 1) : this.size(), 0, stored(given.at(-1)));
+    const index = given.length > 1 ? this.checked(given[0], this.size() + 1) : this.size();
+    this.items.splice(index, 0, stored(given.at(-1)));
     return true;
   }
 

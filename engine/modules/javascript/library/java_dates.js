@@ -1,14 +1,12 @@
 // Java's dates, zones, locales and calendars.
 
-const { getTime: timeOfDate, setTime: setTimeOfDate } = Date.prototype;
-
 /** A real JavaScript date inside, so that `new Date(field)` copies it, with Java's methods in place of JavaScript's. */
 class JavaDate extends Date {
   constructor(...given) {
     const [year, month, date, hour, minute, second] = given.map(Number);
     super(given.length > 1 ? localZone.timeOf({ year: year + 1900, month, date, hour, minute, second })
       : given.length === 0 ? Date.now()
-        : isText(given[0]) ? Date.parse(given[0]) : year);
+        : isText(given[0]) ? parseDate(given[0]) : year);
     if (Number.isNaN(this.getTime())) fail(`'${given.join(", ")}' is not a date`);
   }
 
@@ -34,7 +32,9 @@ class JavaDate extends Date {
   setHours(hour) { this.change({ hour: Math.trunc(hour) }); }
   setMinutes(minute) { this.change({ minute: Math.trunc(minute) }); }
   setSeconds(second) { this.change({ second: Math.trunc(second) }); }
-  compareTo(other) { return compare(this.getTime(), timeOf(other)) || compare(this.nanoseconds, other.nanoseconds ?? 0); }
+  compareTo(other) {
+    return compare(this.getTime(), timeOf(other)) || compare(this.nanoseconds, other.nanoseconds ?? 0);
+  }
   before(other) { return this.compareTo(other) < 0; }
   after(other) { return this.compareTo(other) > 0; }
   equals(other) { return isDate(other) && this.compareTo(other) === 0; }
@@ -144,7 +144,8 @@ const weekRuleOf = remembered((locale) => host.weekRule(locale));
 const PART_OF_FIELD = { YEAR: "year", MONTH: "month", DATE: "date", HOUR_OF_DAY: "hour", MINUTE: "minute",
   SECOND: "second", MILLISECOND: "millisecond" };
 const MONTHS_IN_FIELD = { YEAR: 12, MONTH: 1 };
-const DAYS_IN_FIELD = { WEEK_OF_YEAR: 7, WEEK_OF_MONTH: 7, DAY_OF_WEEK_IN_MONTH: 7, DATE: 1, DAY_OF_YEAR: 1, DAY_OF_WEEK: 1 };
+const DAYS_IN_FIELD =
+  { WEEK_OF_YEAR: 7, WEEK_OF_MONTH: 7, DAY_OF_WEEK_IN_MONTH: 7, DATE: 1, DAY_OF_YEAR: 1, DAY_OF_WEEK: 1 };
 const TIME_IN_FIELD = { AM_PM: 12 * HOUR, HOUR, HOUR_OF_DAY: HOUR, MINUTE, SECOND, MILLISECOND: 1 };
 const FIELD_NAMES = Object.keys(calendarFields);
 
@@ -155,7 +156,8 @@ class JavaCalendar extends JavaObject {
   constructor(...given) {
     super();
     this.zone = given.find((item) => item instanceof JavaTimeZone)?.zone ?? localZone;
-    [this.firstWeekday, this.daysInFirstWeek] = weekRuleOf(given.find((item) => item instanceof JavaLocale)?.code ?? "");
+    [this.firstWeekday, this.daysInFirstWeek] =
+      weekRuleOf(given.find((item) => item instanceof JavaLocale)?.code ?? "");
     this.lenient = true;
     this.setTimeInMillis(Date.now());
     if (given.length < 3) return;
@@ -207,7 +209,8 @@ class JavaCalendar extends JavaObject {
       (this.unsettled ??= this.zone.partsOf(this.time))[PART_OF_FIELD[fieldName(field)]] = value;
     } else {
       // A weekday is looked for in the same week.
-      const place = (number) => (fieldName(field) === "DAY_OF_WEEK" ? modulo(number - 1 - this.firstWeekday, 7) : number);
+      const place = (number) =>
+        (fieldName(field) === "DAY_OF_WEEK" ? modulo(number - 1 - this.firstWeekday, 7) : number);
       this.add(field, place(value) - place(this.get(field)));
     }
   }

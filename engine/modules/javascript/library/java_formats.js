@@ -43,7 +43,9 @@ class JavaDateFormat extends JavaObject {
 
   static getDateInstance(style = 2, locale = undefined) { return JavaDateFormat.inStyles(style, undefined, locale); }
   static getTimeInstance(style = 2, locale = undefined) { return JavaDateFormat.inStyles(undefined, style, locale); }
-  static getDateTimeInstance(date = 2, time = 2, locale = undefined) { return JavaDateFormat.inStyles(date, time, locale); }
+  static getDateTimeInstance(date = 2, time = 2, locale = undefined) {
+    return JavaDateFormat.inStyles(date, time, locale);
+  }
   static getInstance() { return new JavaDateFormat(); }
 
   change(settings) { this.compiled = formatOf(Object.assign(this.settings, settings)); }
@@ -88,8 +90,8 @@ class JavaNumberFormat extends JavaObject {
   parse(text) { return host.read(this.compiled("Number"), String(text)); }
 
   format(value) {
-    const isExact = value instanceof JavaDecimal || value instanceof JavaLong;
-    return javaString(host.write(this.compiled(isExact ? "BigNumber" : "Number"), Number(value), isExact ? String(value) : ""));
+    const type = value instanceof JavaDecimal || value instanceof JavaLong ? "BigNumber" : "Number";
+    return javaString(host.write(this.compiled(type), ...travelling(value, type)));
   }
 }
 imitate("java.text.DecimalFormat", JavaNumberFormat);

@@ -124,7 +124,8 @@ function roundedQuotient(dividend, divisor, mode) {
   if (rest === 0n) return quotient;
   const sign = dividend < 0n === divisor < 0n ? 1n : -1n;
   const half = compare(2n * magnitude(rest), magnitude(divisor));
-  const goesAway = [true, false, sign > 0n, sign < 0n, half >= 0, half > 0, half > 0 || (half === 0 && quotient % 2n !== 0n)];
+  const goesAway =
+    [true, false, sign > 0n, sign < 0n, half >= 0, half > 0, half > 0 || (half === 0 && quotient % 2n !== 0n)];
   return (goesAway[mode] ?? fail("the result is not exact, and no rounding is given")) ? quotient + sign : quotient;
 }
 
@@ -134,8 +135,10 @@ class JavaDecimal extends JavaObject {
     super();
     if (typeof value === "bigint") return Object.assign(this, { unscaled: value, places });
     // As in Java, a double gives all of its binary expansion.
-    const text = typeof value === "number" ? value.toFixed(100).replace(/^(-?\d+)(?:\.0+|(\.\d*?)0+)$/, "$1$2") : String(value);
-    const [, sign, whole, fraction = "", exponent = 0] = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text) ??
+    const text = typeof value === "number"
+      ? value.toFixed(100).replace(/^(-?\d+)(?:\.0+|(\.\d*?)0+)$/, "$1$2") : String(value);
+    const [, sign, whole, fraction = "", exponent = 0] =
+      /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text) ??
       fail(`'${text}' is not a decimal number`);
     this.unscaled = BigInt(sign + whole + fraction);
     this.places = fraction.length - exponent;
@@ -168,7 +171,8 @@ class JavaDecimal extends JavaObject {
     }
     const places = how.length > 1 ? how[0] : this.places, shift = places - this.places + other.places;
     const dividend = this.unscaled * powerOfTen(Math.max(shift, 0));
-    return new JavaDecimal(roundedQuotient(dividend, other.unscaled * powerOfTen(Math.max(-shift, 0)), how.at(-1)), places);
+    const divisor = other.unscaled * powerOfTen(Math.max(-shift, 0));
+    return new JavaDecimal(roundedQuotient(dividend, divisor, how.at(-1)), places);
   }
 
   stripTrailingZeros() {
@@ -197,7 +201,9 @@ class JavaDecimal extends JavaObject {
   scale() { return this.places; }
   precision() { return String(magnitude(this.unscaled)).length; }
   compareTo(other) { return this.subtract(other).signum(); }
-  equals(other) { return other instanceof JavaDecimal && this.unscaled === other.unscaled && this.places === other.places; }
+  equals(other) {
+    return other instanceof JavaDecimal && this.unscaled === other.unscaled && this.places === other.places;
+  }
   min(other) { return this.compareTo(other) <= 0 ? this : other; }
   max(other) { return this.compareTo(other) >= 0 ? this : other; }
   longValue() { return fromWhole(this.setScale(0, DOWN).unscaled); }

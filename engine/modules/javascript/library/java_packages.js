@@ -4,8 +4,8 @@ const javaClasses = new Map();
 
 /** The build lists these calls for `samovar check`, so the name must be a literal. As in Rhino, `new` is optional. */
 function imitate(name, imitation) {
-  const isClass = typeof imitation === "function";
-  javaClasses.set(name, isClass ? new Proxy(imitation, { apply: (Class, _, given) => new Class(...given) }) : imitation);
+  const apply = (Class, _, given) => new Class(...given);
+  javaClasses.set(name, typeof imitation === "function" ? new Proxy(imitation, { apply }) : imitation);
 }
 
 /** Java's constants can be read from an object as well as from its class. */
@@ -38,7 +38,8 @@ function imported(classesAndPackages) {
   const found = {};
   for (const [name, Class] of javaClasses) {
     const start = name.lastIndexOf(".") + 1;
-    const isWanted = (item) => item === Class || (item[PACKAGE] === name.slice(0, start) && !(name.slice(start) in global));
+    const isWanted = (item) =>
+      item === Class || (item[PACKAGE] === name.slice(0, start) && !(name.slice(start) in global));
     if (classesAndPackages.some(isWanted)) found[name.slice(start)] = Class;
   }
   return found;
@@ -52,12 +53,4 @@ define(global, {
   importClass: importAll,
   importPackage: importAll,
   JavaImporter: function (...items) { return imported(items); },
-
-  /** The values that `for each` visits. */
-  $each(object) {
-    if (object instanceof JavaObject && Symbol.iterator in object) return [...object];
-    const values = [];
-    for (const key in object) values.push(object[key]);
-    return values;
-  },
 });

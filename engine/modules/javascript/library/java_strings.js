@@ -72,7 +72,7 @@ define(String.prototype, {
   hashCode() { return this.toCharArray().reduce((hash, unit) => (Math.imul(hash, 31) + unit) | 0, 0); },
 });
 
-/** Made by `javaString` only. As in Rhino, it has JavaScript's methods where Java has none of the name. */
+/** As in Rhino, it has JavaScript's methods where Java has none of the name. */
 class JavaString {
   constructor(text) { this.text = text; }
   [Symbol.toPrimitive]() { return this.text; }
@@ -100,21 +100,7 @@ class JavaString {
 }
 Object.setPrototypeOf(JavaString.prototype, String.prototype);
 
-// Rhino compares two Java strings by their text. Here `==` compares objects, so equal texts share one while it lives.
-const javaStrings = new Map();
-let javaStringsToSweep = 1 << 12;
-
-function javaString(text) {
-  if (text == null) return null;
-  let string = javaStrings.get(text)?.deref();
-  if (string !== undefined) return string;
-  if (javaStrings.size >= javaStringsToSweep) {
-    for (const [key, reference] of javaStrings) if (reference.deref() === undefined) javaStrings.delete(key);
-    javaStringsToSweep = Math.max(1 << 12, 2 * javaStrings.size);
-  }
-  javaStrings.set(text, new WeakRef((string = new JavaString(text))));
-  return string;
-}
+const javaString = (text) => (text == null ? null : new JavaString(text));
 
 /** One `%` of String.format. */
 function formatArgument(value, flags, width, precision, conversion, symbols) {
@@ -126,7 +112,8 @@ function formatArgument(value, flags, width, precision, conversion, symbols) {
   } else if (conversion === "c") {
     text = isText(value) ? String(value) : String.fromCodePoint(value);
   } else if (conversion === "x" || conversion === "o") {
-    text = BigInt.asUintN(value instanceof JavaInteger ? 32 : 64, BigInt(toInteger(value))).toString(conversion === "x" ? 16 : 8);
+    const bits = value instanceof JavaInteger ? 32 : 64;
+    text = BigInt.asUintN(bits, BigInt(toInteger(value))).toString(conversion === "x" ? 16 : 8);
   } else if (conversion === "d" || conversion === "f") {
     const number = toBigNumber(value).setScale(conversion === "d" ? 0 : (precision ?? 6), HALF_UP);
     const [whole, fraction] = String(number.abs()).split(".");
@@ -145,18 +132,22 @@ function formatText(...given) {
   const pattern = String(given.shift());
   const values = given.length === 1 && Array.isArray(given[0]) ? given[0] : given;
   let next = 0;
-  return pattern.replace(/%(?:(\d+)\$)?([-+ 0,]*)(\d*)(?:\.(\d+))?(.?)/g, (all, place, flags, width, precision, letter) => {
+  const specifier = /%(?:(\d+)\$)?([-+ 0,]*)(\d*)(?:\.(\d+))?(.?)/g;
+  return pattern.replace(specifier, (all, place, flags, width, precision, letter) => {
     if (letter === "%" || letter === "n") return letter === "%" ? "%" : "\n";
     const index = place === undefined ? next++ : place - 1;
     if (index >= values.length) fail(`String.format has no value for ${all}`);
     const conversion = letter.toLowerCase();
-    const text = formatArgument(values[index], flags, Number(width), precision && Number(precision), conversion, symbols);
+    const text =
+      formatArgument(values[index], flags, Number(width), precision && Number(precision), conversion, symbols);
     return letter === conversion ? text : text.toUpperCase();
   });
 }
 
 imitate("java.lang.String", class {
-  constructor(value = "", encoding = undefined) { return javaString(isBytes(value) ? decode(value, encoding) : String(value)); }
+  constructor(value = "", encoding = undefined) {
+    return javaString(isBytes(value) ? decode(value, encoding) : String(value));
+  }
   static [Symbol.hasInstance](value) { return value instanceof JavaString; }
   static valueOf(value) { return javaString(javaText(value)); }
   static format(...given) { return javaString(formatText(...given)); }

@@ -19,7 +19,8 @@ class FieldMeta {
   /** With the field's mask. */
   getString(data) {
     const value = conversionTo[this.type](data);
-    return javaString(value === null || this.isString() ? value : host.write(this.format, ...travelling(value, this.type)));
+    if (value === null || this.isString()) return javaString(value);
+    return javaString(host.write(this.format, ...travelling(value, this.type)));
   }
 
   asValue(data) { return new Value(this.name, data, this.type, this.size, this.decimals); }
@@ -28,7 +29,8 @@ class FieldMeta {
   as(type, data) {
     if (this.isNull(data)) return null;
     if (!this.isString() || type === "Boolean" || type === "Binary") return this.asValue(data).as(type);
-    const isExact = type !== "Date" && type !== "Number" && /^\s*-?\d+(\.\d+)?$/.test(data) && this.getConversionMask() === null;
+    const isExact = type !== "Date" && type !== "Number" && /^\s*-?\d+(\.\d+)?$/.test(data) &&
+      this.getConversionMask() === null;
     if (isExact) return type === "Integer" ? toBigNumber(data).longValue() : toBigNumber(data);
     const format = this.format.replace("String", type === "Date" ? "Date" : "Number");
     return new Value(this.name, host.read(format, String(data).trim())).as(type);
@@ -58,7 +60,9 @@ class RowMeta {
 
   /** Without a place, all of the row. */
   getString(row, place, otherwise = null) {
-    if (place === undefined) return javaString(this.fields.map((field, at) => `[${field.getString(row[at])}]`).join(", "));
+    if (place === undefined) {
+      return javaString(this.fields.map((field, at) => `[${field.getString(row[at])}]`).join(", "));
+    }
     return this.field(place).getString(row[this.indexOf(place)]) ?? fetched(otherwise);
   }
 }
@@ -93,10 +97,16 @@ for (const type of ["Number", "Integer", "BigNumber", "Boolean", "Date", "Binary
   const getter = `get${type}`;
   define(FieldMeta.prototype, { [getter](data) { return this.as(type, data); } });
   define(RowMeta.prototype, {
-    [getter](row, place, otherwise = null) { return this.field(place).as(type, row[this.indexOf(place)]) ?? otherwise; },
+    [getter](row, place, otherwise = null) {
+      return this.field(place).as(type, row[this.indexOf(place)]) ?? otherwise;
+    },
   });
-  define(ResultRow.prototype, { [getter](place, otherwise) { return this.meta[getter](this.data, place, otherwise); } });
-  define(ValueRow.prototype, { [getter](name, otherwise = null) { return this.searchValue(name)?.as(type) ?? otherwise; } });
+  define(ResultRow.prototype, {
+    [getter](place, otherwise) { return this.meta[getter](this.data, place, otherwise); },
+  });
+  define(ValueRow.prototype, {
+    [getter](name, otherwise = null) { return this.searchValue(name)?.as(type) ?? otherwise; },
+  });
 }
 for (const type of ["String", "Number", "Integer", "BigNumber", "Boolean", "Binary"]) {
   define(FieldMeta.prototype, { [`is${type}`]() { return this.type === type; } });

@@ -16,7 +16,8 @@ provide({
   setEnvironmentVar: [2, 2, (name, value) => setVariableUpTo(Infinity, name, String(value))],
 
   setVariable: [3, 3, (name, value, reach) => {
-    setVariableUpTo(VARIABLE_REACHES[reach] ?? fail(`'${reach}' is none of the scopes s, r, g and p`), name, String(value));
+    const levelsUp = VARIABLE_REACHES[reach] ?? fail(`'${reach}' is none of the scopes s, r, g and p`);
+    setVariableUpTo(levelsUp, name, String(value));
   }],
 
   writeToLog: [1, 2, (...given) => {

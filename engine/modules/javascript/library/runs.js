@@ -57,7 +57,7 @@ function setVariableUpTo(levelsUp, name, value) {
 
 /** What `_step_` and `_entry_` have in common. */
 function nodeObject(name) {
-  const node = { ...logChannel, getLogChannel: () => logChannel, getName: () => javaString(name), toString: () => name };
+  const node = { ...logChannel, getLogChannel: () => logChannel, getName: () => javaString(name) };
   for (const method of ["getVariable", "setVariable", "listVariables", "environmentSubstitute"]) {
     node[method] = (...given) => thisRun[method](...given);
   }

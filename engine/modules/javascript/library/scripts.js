@@ -4,7 +4,7 @@
 // A field or a variable may take any global name, so the library keeps what it needs.
 const global = globalThis;
 const { Array, ArrayBuffer, BigInt, Boolean, Date, Error, Float64Array, Function, Int8Array, Int32Array, Intl, Map,
-  Math, Number, Object, Proxy, RegExp, Set, String, Symbol, Uint8Array, Uint32Array, WeakRef } = global;
+  Math, Number, Object, Proxy, Reflect, RegExp, Set, String, Symbol, Uint8Array, Uint32Array } = global;
 
 // What these put off would run between two batches, out of reach of a stop.
 for (const name of ["Promise", "FinalizationRegistry", "Atomics", "WebAssembly"]) delete global[name];
@@ -88,6 +88,20 @@ function evaluate(source, title) {
 function runProgram(text, title) {
   return evaluate(host.translate(text, PROGRAM), title);
 }
+
+// What translated scripts call.
+define(global, {
+  $translated: (source) => (isText(source) ? host.translate(String(source), PROGRAM) : source),
+  $unboxed: (value) => (value instanceof JavaString ? value.text : value instanceof JavaNumber ? Number(value) : value),
+
+  /** The values that `for each` visits. */
+  $each(object) {
+    if (object instanceof JavaObject && Symbol.iterator in object) return [...object];
+    const values = [];
+    for (const key in object) values.push(object[key]);
+    return values;
+  },
+});
 
 /** An error with nothing to say about a place. */
 class PlainError extends Error {}

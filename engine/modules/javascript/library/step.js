@@ -75,8 +75,9 @@ class Step {
     this.wanted = this.hasWholeRow ? [...this.inputs.keys()] : this.bound;
     this.dates = this.wanted.filter((field) => READER_OF[this.inputs[field].type] === "date" && !this.isResult[field]);
     for (const result of this.results) {
-      // Kettle fails too, except for a String.
-      result.isNeverSet = !usesUnseenCode && !mentions(result.variable) && outputLayout[result.field][1] !== "String";
+      // Kettle runs on if it is a String, and real steps have such leftovers.
+      const mayBeUnset = outputLayout[result.field][1] === "String" && result.field >= inputLayout.length;
+      result.isNeverSet = !usesUnseenCode && !mayBeUnset && !mentions(result.variable);
       result.exactInputs = this.bound.map((field) => this.inputs[field])
         .filter(({ type }) => type === outputLayout[result.field][1] && (type === "Integer" || type === "BigNumber"));
     }
@@ -91,7 +92,9 @@ class Step {
     this.forcedStatus = CONTINUE;
   }
 
-  script(moment) { return this.scripts.find((script) => script.moment === moment) ?? { text: "", title: "the script" }; }
+  script(moment) {
+    return this.scripts.find((script) => script.moment === moment) ?? { text: "", title: "the script" };
+  }
 
   /** A function that sets the variables of a row's fields. */
   compileBinding() {
@@ -99,7 +102,8 @@ class Step {
     const variables = this.bound.map((field) => names[field]).filter(isVariableName);
     const assignments = this.bound.map((field) => {
       const target = variables.includes(names[field]) ? names[field] : `$$global[$$names[${field}]]`;
-      const source = this.isCompatible ? `$$step.values[${field}]` : `$$${field}.${READER_OF[this.inputs[field].type]}($$row)`;
+      const source = this.isCompatible
+        ? `$$step.values[${field}]` : `$$${field}.${READER_OF[this.inputs[field].type]}($$row)`;
       return `${target} = ${source};`;
     });
     const columns = this.bound.map((field) => `const $$${field} = $$step.inputs[${field}];`);
@@ -119,7 +123,8 @@ class Step {
     const names = [...this.results.map((result) => result.variable), ...(this.mayHaveStatus ? ["trans_Status"] : [])];
     const readings = names.map((name, index) => `$$outcome[${index}] = ${
       isVariableName(name) ? `typeof ${name} == "undefined" ? void 0 : ${name}` : `this[$$names[${index}]]`};`);
-    const source = `(($$outcome, $$names) => function () { ${host.translate(text, FUNCTION_BODY)}\n; ${readings.join("")} })`;
+    const source =
+      `(($$outcome, $$names) => function () { ${host.translate(text, FUNCTION_BODY)}\n; ${readings.join("")} })`;
     return evaluate(source, title)(this.outcome, names).bind(global);
   }
 
@@ -132,7 +137,9 @@ class Step {
     this.row = row;
     if (this.isCompatible) {
       this.values = new Array(this.inputs.length);
-      for (const field of this.wanted) this.values[field] = this.inputMeta.fields[field].asValue(this.inputs[field].exact(row));
+      for (const field of this.wanted) {
+        this.values[field] = this.inputMeta.fields[field].asValue(this.inputs[field].exact(row));
+      }
       if (this.usesRow) global.row = new ValueRow(this.inputMeta, this.values);
     }
     if (this.hasWholeRow) {
@@ -202,7 +209,8 @@ class Step {
 
   putResult({ variable, field, isNeverSet, exactInputs }, value) {
     if (value === undefined && isNeverSet) throw new PlainError(`no script sets the variable '${variable}'`);
-    this.output.put(field, exactInputs.length > 0 && typeof value === "number" ? this.withAllDigits(value, exactInputs) : value);
+    const mayBeCopy = exactInputs.length > 0 && typeof value === "number";
+    this.output.put(field, mayBeCopy ? this.withAllDigits(value, exactInputs) : value);
   }
 
   /** A field is a double to the script. One that comes back as it went in gets the digits that this lost. */

@@ -93,13 +93,15 @@ provide({
   })],
 
   isNum: ofNumber(null, (number) => !Number.isNaN(number)),
-  isEmpty: [1, 1, (value) => (value === undefined ? fail("the value is undefined") : value === null || String(value) === "")],
+  isEmpty: [1, 1, (value) =>
+    (value === undefined ? fail("the value is undefined") : value === null || String(value) === "")],
   isMailValid: [1, 1, (value) => value != null && String(value).includes("@") && String(value).includes(".")],
   isCodepage: [2, 2, unlessMissing(2, null, (text, encoding) => host.canDecode(encode(text), String(encoding)))],
 
   LuhnCheck: [1, 1, (value) => {
     if (value == null || !/^\d+$/.test(value)) return false;
-    const weighted = [...String(value)].reverse().map((digit, place) => (place % 2 === 0 ? digit : "0246813579"[digit]));
+    const weighted = [...String(value)].reverse().map((digit, place) =>
+      (place % 2 === 0 ? digit : "0246813579"[digit]));
     return weighted.reduce((sum, digit) => sum + Number(digit), 0) % 10 === 0;
   }],
 });

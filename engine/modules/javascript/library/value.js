@@ -82,7 +82,8 @@ class Value extends JavaObject {
 
   getDate() {
     if (this.isNull() || this.isBoolean()) return null;
-    return this.isString() ? orElse(() => new JavaDate(readTime(this.data, KETTLE_DATE_MASK)), null) : toDate(this.data);
+    if (!this.isString()) return toDate(this.data);
+    return orElse(() => new JavaDate(readTime(this.data, KETTLE_DATE_MASK)), null);
   }
 
   setValue(data) {
@@ -175,7 +176,9 @@ class Value extends JavaObject {
     return this.calculate(this.type, other, (left, right) => left.divide(right, mode), (left, right) => left / right);
   }
 
-  abs() { return this.editNumber(() => (this.isNumber() ? Math.abs(this.data) : this.getBigNumber().abs()), this.type); }
+  abs() {
+    return this.editNumber(() => (this.isNumber() ? Math.abs(this.data) : this.getBigNumber().abs()), this.type);
+  }
   sign() { return this.editNumber(Math.sign, this.type); }
   power(exponent) { return this.editNumber((number) => number ** Number(exponent)); }
   atan2(other) { return this.editNumber((number) => Math.atan2(number, other)); }
@@ -207,7 +210,8 @@ class Value extends JavaObject {
   startsWith(start) { return this.edit("Boolean", () => this.plainText().startsWith(asValue(start).plainText())); }
 
   substr(from, to = -1) {
-    return this.editText((text) => (from < 0 ? text : strictSubstring(text, Number(from), to < 0 ? undefined : Number(to))));
+    return this.editText((text) =>
+      (from < 0 ? text : strictSubstring(text, Number(from), to < 0 ? undefined : Number(to))));
   }
 
   replace(part, by) {
@@ -240,7 +244,8 @@ class Value extends JavaObject {
   last_day() { return this.editTime((time) => localZone.change(time, { month: this.data.getMonth() + 1, date: 0 })); }
 
   v_decode(choices) {
-    const match = choices.findIndex((choice, index) => index % 2 === 0 && index + 1 < choices.length && this.equals(choice));
+    const match = choices.findIndex((choice, index) =>
+      index % 2 === 0 && index + 1 < choices.length && this.equals(choice));
     this.setValue(match < 0 ? choices.at(-1) : choices[match + 1]);
     return this;
   }
@@ -275,9 +280,13 @@ addToValue({ and: (a, b) => a & b, or: (a, b) => a | b, xor: (a, b) => a ^ b },
     return this.become("Integer", combine(left, right));
   });
 addToValue({ bool_and: (a, b) => a && b, bool_or: (a, b) => a || b, bool_xor: (a, b) => a !== b, bool_not: (a) => !a },
-  (combine) => function (other) { return this.become("Boolean", combine(this.getBoolean(), asValue(other).getBoolean())); });
-addToValue({ equal: [0], different: [-1, 1], greater: [1], greater_equal: [0, 1], smaller: [-1], smaller_equal: [-1, 0] },
+  (combine) => function (other) {
+    return this.become("Boolean", combine(this.getBoolean(), asValue(other).getBoolean()));
+  });
+addToValue(
+  { equal: [0], different: [-1, 1], greater: [1], greater_equal: [0, 1], smaller: [-1], smaller_equal: [-1, 0] },
   (signs) => function (other) { return this.become("Boolean", signs.includes(Math.sign(this.compare(other)))); });
 
-defineConstants(Value, Object.fromEntries(TYPE_NAMES.map((type, number) => [`VALUE_TYPE_${type.toUpperCase()}`, number])));
+defineConstants(Value,
+  Object.fromEntries(TYPE_NAMES.map((type, number) => [`VALUE_TYPE_${type.toUpperCase()}`, number])));
 imitate("org.pentaho.di.compatibility.Value", Value);
