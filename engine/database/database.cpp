@@ -169,10 +169,6 @@ std::vector<TextRow> Database::ask(const Statement& statement, std::span<const S
 
 void Database::in_bulk(const std::function<void()>& action) { use(action); }
 
-bool Database::try_bulk(BulkInsert& bulk, std::span<const SqlValue> values) {
-  return try_together([&] { use([&] { bulk.insert(values); }); });
-}
-
 std::optional<std::string> Database::attempt(const std::function<void()>& action) {
   // The others undo a failed statement and go on.
   const bool may_be_postgresql = sql().family() == SqlFamily::postgresql || sql().family() == SqlFamily::generic;

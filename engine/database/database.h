@@ -62,8 +62,6 @@ class Database {
   void in_bulk(const std::function<void()>& action);
   /// Whether `action` ran with no statement refused. If not, all it did within a transaction is undone.
   bool try_together(const std::function<void()>& action) { return !attempt(action, uses_transactions_); }
-  /// All the rows or, if the server refuses one, none. Needs transactions.
-  bool try_bulk(BulkInsert& bulk, std::span<const SqlValue> values);
 
   /// Runs `action` so that the transaction outlives a statement that the server refuses, and gives the server's
   /// message. A fatal error is still thrown.

@@ -5,6 +5,7 @@ import re
 import unittest
 
 import databases
+from daemon import Daemon
 from documents import text_output, transformation, xml
 from test_loading import Runs, connection, load, query, typed_rows
 
@@ -75,14 +76,15 @@ class OnEachDatabase:
         filled = ", ".join(f"({number}, 'k{number}', 1)" for number in range(0, 90, 3))
         return [f"create table t ({', '.join(columns)}) {self.charset}", f"insert into t (id, code, amount) values {filled}"]
 
-    def outcome(self, step, tables, rows, has_hop, exits, batch_rows):
+    def outcome(self, step, tables, rows, has_hop, exits, batch_rows, using=None):
         """All that can be seen of a run: the table, the rows that leave the step, its counters and its error."""
         self.sql("drop table if exists t", *tables)
         steps = [typed_rows(FIELDS, rows), step, text_output("passed"), {**text_output("rejected"), "name": "rejected"}]
         hops = [("rows", "step"), ("step", "write"), *[("step", "rejected")] * has_hop]
         handling = {"source_step": "step", "target_step": "rejected", "is_enabled": "Y", "codes_valuename": "why"}
         self.write({"passed.csv": "", "rejected.csv": "", "main.ktr": xml("transformation", {
-            "connection": connection(self.url), "step": steps[:3 + has_hop], "step_error_handling": {"error": handling},
+            "connection": using or connection(self.url), "step": steps[:3 + has_hop],
+            "step_error_handling": {"error": handling},
             "order": {"hop": [{"from": left, "to": right} for left, right in hops]}})})
         said = self.pan("-file=main.ktr", exits=exits, SAMOVAR_BATCH_ROWS=batch_rows).said
         seen = re.findall(r"step\.0 - .*?(row \d+)" if exits else r"step\.0 - Finished processing (.*)", said)
@@ -197,6 +199,17 @@ class Postgresql(OnEachDatabase, Runs):
         self.run_steps(rows, keyed("InsertUpdate", ["id"], ["id", "code"], commit=1000))
         self.assertEqual(self.sql("select count(*), count(distinct cmin::text) from t"), "90\t2\n")
 
+    def test_odbc_gives_the_same(self):
+        native = connection(self.url)
+        self.write({"odbcinst.ini": "[Postgres]\nDriver=psqlodbcw.so\n",
+                    "odbc.ini": f"[dwh]\nDriver=Postgres\nServername=127.0.0.1\nPort={native['port']}\n"
+                                f"Database={native['database']}\n"})
+        self.environment.update(ODBCSYSINI=str(self.folder), ODBCINI=str(self.folder / "odbc.ini"))
+        for step in (keyed("InsertUpdate", [("code", "= ~NULL")]), synchronize(["id"], perform_lookup="Y"),
+                     keyed("DBLookup", ["code"], ["id"])):
+            run = (step, self.plain_table(), random_rows(40), True, 0, "4096")
+            self.assertEqual(self.outcome(*run, {**native, "access": "ODBC", "database": "dwh"}), self.outcome(*run))
+
     def test_a_join_whose_query_writes_runs_once_for_each_row(self):
         self.sql(*self.sequence)
         join = {"name": "step", "type": "DBJoin", "connection": "db", "sql": "select nextval('numbers') + ? as n",
@@ -221,6 +234,16 @@ class Sqlite(OnEachDatabase, Runs):
         rows = [("Köln 😀", -5_000_000_000, 2.5, "-12345678901234567890123.45", "Y"), ("", "", "", "", "")]
         self.run_steps(typed_rows(fields, rows), combination(fields, crc="Y", crcfield="hash"))
         self.assertEqual(self.sql("select hash from t order by tk").split(), ["-1376587806", "61"])
+
+    def test_the_sql_of_a_transformation_on_a_server(self):
+        daemon = self.enterContext(Daemon(self.server.fresh()))
+        self.samovar("login", daemon.url, SAMOVAR_TOKEN=daemon.login().token)
+        for table in ("older", "newer"):
+            self.write({"main.ktr": transformation("main", typed_rows(FIELDS, []), load(table), connection=connection(self.url))})
+            self.samovar("import", "main.ktr", "/sales", "-m", table)
+        self.samovar("sql", "/sales/main.ktr", says="-- For load, on db\nCREATE TABLE newer\n(\n  id NUMERIC\n")
+        self.samovar("sql", "/sales/main.ktr@1", says="CREATE TABLE older")
+        self.samovar("sql", "/sales/absent.ktr", exits=1, says="does not exist")
 
     def test_a_file_of_sql_may_begin_by_creating_its_table(self):
         step = {"name": "step", "type": "SQLFileOutput", "connection": "db", "table": "t", "create": "Y",

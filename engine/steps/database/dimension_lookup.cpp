@@ -1,6 +1,8 @@
 #include <utility>
 
+#include "engine/database/logged_run.h"
 #include "engine/database/table_lookup.h"
+#include "engine/runtime/scope.h"
 #include "engine/steps/database/dimension_writer.h"
 #include "engine/value/calendar.h"
 
@@ -118,7 +120,7 @@ struct Validity {
     keys.push_back({settings.from_column, may_be_null ? Comparator::null_or_at_most : Comparator::at_most, date});
     keys.push_back({settings.to_column, Comparator::greater, date});
 
-    for (std::size_t field = 0; field < step.output().size(); ++field) {
+    for (std::size_t field = 0; field < step.input().size(); ++field) {
       step.output()[field].trim = Trim::none;
       step.output()[field].lazy = false;
     }
@@ -262,8 +264,11 @@ class DimensionUpdater final : public DimensionWriter {
         earlier_end_ = now_;
         break;
       case Start::start_of_run:
-        // Kettle takes the start of the run's date range, which is this unless a log table gives one.
-        first_start_ = later_start_ = operands.constant(Type::date, std::int64_t{-2'208'992'400'000});
+        // As in Kettle, this is the start of the run's date range, which is in 1900 unless a log table gives one.
+        first_start_ = later_start_ = operands.date([this] {
+          const LoggedRun* record = context().scope().logged_run();
+          return record != nullptr ? record->facts().range.start : DateRange::earliest;
+        });
         earlier_end_ = validity_.run_start;
         break;
       case Start::null: first_start_ = later_start_ = earlier_end_ = operands.blank(Type::date); break;
