@@ -16,6 +16,8 @@
 /// Everything that the file of a job entry needs. docs/jobs.md says how a job moves from one to the next.
 namespace samovar::engine {
 
+class JobTrail;
+
 /// What one execution of an entry knows of its surroundings.
 struct EntryContext {
   /// With the variables replaced. Settings arrive as written.
@@ -42,6 +44,8 @@ struct EntryContext {
   std::string_view name;
   /// How many hops have led here from the START of the outermost job.
   std::int64_t number = 0;
+  /// The way that the job has come. Never null.
+  JobTrail* trail = nullptr;
 };
 
 /// How the job treats an entry of a type.

@@ -9,6 +9,7 @@
 
 #include "engine/database/logged_run.h"
 #include "engine/jobs/job_plan.h"
+#include "engine/jobs/job_trail.h"
 #include "engine/jobs/log_tail.h"
 #include "engine/jobs/resumption.h"
 #include "engine/runtime/supervisor.h"
@@ -31,6 +32,17 @@ struct Visit {
   std::int64_t number = 0;
   Blame blame;
   const Variables::Map* variables = nullptr;  ///< To put back first, when a job is resumed.
+  std::string_view reason = "start";          ///< For the trail.
+
+  /// Makes this the visit to an entry that follows the one that has just run.
+  void go_on_to(std::size_t next, const JobPlan& plan) {
+    const auto is_unconditional = [&](const JobPlan::Link& link) {
+      return link.to == next && link.when == meta::Hop::When::always;
+    };
+    reason = result.success ? "Followed link after success" : "Followed link after failure";
+    if (std::ranges::any_of(plan.entries[entry].links, is_unconditional)) reason = "Followed unconditional link";
+    entry = next;
+  }
 };
 
 /// Branches that run side by side. A branch that forks again adds to the same group and need not wait, so that a loop
@@ -174,7 +186,9 @@ class JobRun {
       const JobPlan::Entry& entry = plan_.entries[visit.entry];
       if (visit.variables != nullptr) put_back(*std::exchange(visit.variables, nullptr));
       ResumePoint before = keeps_points_ ? point_at(visit.entry, visit.result) : ResumePoint();
+      trail_.entry_starts(entry.node->name, visit.reason);
       execute(entry, visit.result, visit.number++);
+      trail_.entry_ends(entry.node->name, visit.result);
       if (keeps_points_) visit.blame.note(*entry.node, visit.result.success, std::move(before));
 
       const std::vector<std::size_t> next = successors(entry, visit.result.success);
@@ -182,8 +196,9 @@ class JobRun {
         if (keeps_points_) leave_points(visit, next);
         end_branch(std::move(visit.result));
       } else if (!entry.launches_in_parallel || next.size() == 1) {
-        std::for_each(next.rbegin(), next.rend() - 1, [&](std::size_t to) { due.emplace_back(visit).entry = to; });
-        due.emplace_back(std::move(visit)).entry = next.front();
+        std::for_each(next.rbegin(), next.rend() - 1,
+                      [&](std::size_t to) { due.emplace_back(visit).go_on_to(to, plan_); });
+        due.emplace_back(std::move(visit)).go_on_to(next.front(), plan_);
       } else if (group != nullptr && due.empty()) {
         launch(next, visit, *group);
       } else {
@@ -209,10 +224,11 @@ class JobRun {
     }
   }
 
-  void launch(const std::vector<std::size_t>& entries, Visit visit, BranchGroup& group) {
+  void launch(const std::vector<std::size_t>& entries, const Visit& fork, BranchGroup& group) {
     for (const std::size_t entry : entries) {
       log_.basic("Launched job entry [{}] in parallel.", plan_.entries[entry].node->name);
-      visit.entry = entry;
+      Visit visit = fork;
+      visit.go_on_to(entry, plan_);
       group.launch(entry, [this, visit, &group] { return walk({visit}, &group); });
     }
   }
@@ -235,8 +251,8 @@ class JobRun {
     if (!entry.traits.keeps_errors) result.errors = 0;
     const auto start = std::chrono::system_clock::now();
     const auto logged = std::make_shared<LogTail>();
-    EntryContext context{session_, call_.scope, log_.about(std::string(name)).also_to(logged), stop_, result,
-                         name,     number};
+    EntryContext context{session_, call_.scope, log_.about(std::string(name)).also_to(logged), stop_, result, name,
+                         number,   &trail_};
     logged_run_.entry_begins(*entry.node);
     try {
       result.success = entry.action(context);
@@ -259,6 +275,7 @@ class JobRun {
   const Log& log_;
   LoggedRun& logged_run_;
   std::stop_source stop_;
+  JobTrail trail_{call_.scope.definition().name(), call_.callers_trail};
   bool keeps_points_ = false;
   ResumePoints points_;
 };

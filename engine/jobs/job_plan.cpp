@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/runtime/missing_types.h"
 #include "engine/runtime/registry.h"
 #include "meta/text.h"
 
@@ -26,7 +27,7 @@ void read_entry(JobPlan& plan, JobPlan::Entry& entry, const meta::Node& first_bo
   if (type == nullptr) {
     plan.lacks_types = true;
     plan.problems.push_back(
-        {name, entry.node->element->line, fmt::format("the entry type '{}' is not supported", first_box.type), true});
+        {name, entry.node->element->line, missing_type_message(meta::Kind::job, first_box.type), true});
     return;
   }
   std::vector<meta::SettingProblem> found;

@@ -8,6 +8,7 @@
 
 namespace samovar::engine {
 
+class JobTrail;
 class Scope;
 
 /// One run of the job or transformation that `scope` is of.
@@ -19,6 +20,8 @@ struct Call {
   Result previous;
   /// Whether streams that meet must also agree in their fields' names.
   bool safe_mode = false;
+  /// Of the job whose entry makes this call, if one does.
+  JobTrail* callers_trail = nullptr;
 };
 
 /// Something that would stop a run.

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "engine/runtime/missing_types.h"
 #include "engine/runtime/registry.h"
 #include "meta/text.h"
 
@@ -93,7 +94,7 @@ class Planner {
     const auto* type = static_cast<const StepType*>(Registry::instance().find(meta::Kind::transformation, node.type));
     if (type == nullptr) {
       plan_.lacks_types = true;
-      problems.push_back({element.line, fmt::format("the step type '{}' is not supported", node.type), true});
+      problems.push_back({element.line, missing_type_message(meta::Kind::transformation, node.type), true});
     } else if (type->inlay != nullptr) {
       add_inlay(*type, step, place, problems);
     } else if (StepType::Maker make = type->read(element, problems);

@@ -14,6 +14,7 @@
 #include "engine/files/file_changes.h"
 #include "engine/files/text_source.h"
 #include "engine/modules/module.h"
+#include "engine/network/network.h"
 #include "engine/runtime/child_process.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/session.h"
@@ -183,8 +184,11 @@ void add_machine(const ScriptPlace& place, HostFunctions& functions) {
   functions["run"] = [place](Arguments given) { return output_of(given[0], place.stop); };
   functions["resolve"] = [](Arguments given) { return resolved(given[0].text(), given[1].flag()); };
   functions["sendMail"] = action([place](Arguments given) {
-    module_function<decltype(samovar_send_plain_mail)>("network", "samovar_send_plain_mail")(
-        {given[0].text(), given[1].text(), given[2].text(), given[3].text(), given[4].text()}, place.stop);
+    const std::string server = given[0].text();
+    const std::size_t colon = server.ends_with(']') ? std::string::npos : server.rfind(':');
+    send_mail({.sender = given[1].text(), .to = given[2].text(), .subject = given[3].text(), .text = given[4].text()},
+              {server.substr(0, colon), port_number(colon == std::string::npos ? "" : server.substr(colon + 1), 25)},
+              NetworkOptions::from(place.scope.variables(), place.session.repository(), place.stop));
   });
 }
 

@@ -33,16 +33,4 @@ std::unique_ptr<Interpreter> start_interpreter(const ScriptPlace& place, HostFun
 /// Masks, the calendar, regular expressions, escapes and encodings.
 void add_value_functions(const ScriptPlace& place, HostFunctions& functions);
 
-/// Plain text over SMTP with no login, which is all that Kettle's sendMail can do.
-struct PlainMail {
-  std::string server;
-  std::string sender;
-  std::string recipients;  ///< With commas between.
-  std::string subject;     ///< As its header spells it.
-  std::string body;
-};
-
-/// In the module `network`. Throws UserError.
-extern "C" void samovar_send_plain_mail(const PlainMail& mail, const std::stop_token& stop);
-
 }  // namespace samovar::engine

@@ -39,7 +39,8 @@ bool run(const Settings& settings, EntryContext& context) {
       fill_from_parameters(inputs, context.job);
     }
     Scope scope(callee, std::move(inputs), context.job.variables(), &context.job);
-    Result result = run_job(context.session, {scope, log, context.stop.get_token(), std::move(previous)});
+    Result result =
+        run_job(context.session, {scope, log, context.stop.get_token(), std::move(previous), false, context.trail});
     if (!result.success && result.errors == 0) {
       context.log.error("The job '{}' ended on an entry that was false.", callee.name());
       result.errors = 1;

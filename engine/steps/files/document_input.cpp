@@ -4,12 +4,26 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/files/download.h"
 #include "engine/files/text_source.h"
-#include "engine/modules/module.h"
+#include "engine/network/network.h"
+#include "engine/runtime/session.h"
 #include "engine/steps/setting_values.h"
 
 namespace samovar::engine {
+namespace {
+
+std::string fetch(std::string_view url, const StepContext& context) {
+  const auto client =
+      open_http(NetworkOptions::from(context.variables(), context.session().repository(), context.stop_token()));
+  return client
+      ->send({.url = std::string(url),
+              .proxy = java_proxy(url, context.variables()),
+              .must_succeed = true,
+              .max_body_bytes = max_held_bytes})
+      .body;
+}
+
+}  // namespace
 
 void DocumentSettings::declare_rows(meta::Form& form) {
   files.declare(form);
@@ -122,9 +136,7 @@ void DocumentInput::read_input(const Batch& batch) {
       if (settings_.field_names_files || (settings_.field_holds_urls && text.starts_with("file:"))) {
         read_file(inspect(FileName::parse(text, context_.variables()), context_.session()), row);
       } else if (settings_.field_holds_urls) {
-        std::string body;
-        module_function<decltype(samovar_download)>("network", "samovar_download")(std::string(text), max_held_bytes,
-                                                                                   context_.stop_token(), body);
+        const std::string body = fetch(text, context_);
         read_source(
             {{fmt::format("the document fetched for row {}", input_rows_before_ + row + 1), std::nullopt, body, true},
              row});

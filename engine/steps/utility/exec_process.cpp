@@ -2,8 +2,7 @@
 #include <sstream>
 
 #include "engine/runtime/child_process.h"
-#include "engine/runtime/step.h"
-#include "engine/steps/files/field_text.h"
+#include "engine/steps/row_action.h"
 #include "engine/steps/setting_values.h"
 
 namespace samovar::engine {
@@ -39,10 +38,13 @@ struct Settings {
   bool must_succeed = false;
 };
 
-class ExecProcess final : public StreamStep {
+class ExecProcess final : public RowAction {
  public:
   ExecProcess(const Settings& settings, StepContext& context)
-      : settings_(settings), context_(context), separator_(context.expand(settings.line_separator)) {
+      : RowAction("ExecProcess001", settings.output_field),
+        settings_(settings),
+        context_(context),
+        separator_(context.expand(settings.line_separator)) {
     if (settings.output_field.empty()) throw CannotStart("no field is named for the output");
     words_.emplace_back(settings.command_field, context);
     for (const Settings::Argument& argument : settings.arguments) {
@@ -53,23 +55,6 @@ class ExecProcess final : public StreamStep {
     if (!settings.error_field.empty()) output.add({context.expand(settings.error_field), Type::string, 100});
     if (settings.status_field.empty()) return;
     output.add(context.value_options().new_field(context.expand(settings.status_field), Type::integer, 10, 0));
-  }
-
-  void run(Streams& streams) override {
-    while (const std::optional<Batch> batch = streams.read()) {
-      for (std::size_t at = 0; at < batch->rows; ++at) {
-        Batch row = batch->slice(at, at + 1);
-        streams.flush();
-        try {
-          add_outcome(row);
-        } catch (const UserError& error) {
-          streams.flush();
-          streams.reject(*batch, {at, settings_.output_field, error.what(), "ExecProcess001"});
-          continue;
-        }
-        streams.write(std::move(row));
-      }
-    }
   }
 
  private:
@@ -84,7 +69,7 @@ class ExecProcess final : public StreamStep {
     return {std::istream_iterator<std::string>(command), std::istream_iterator<std::string>()};
   }
 
-  void add_outcome(Batch& row) const {
+  void act(Batch& row) override {
     std::string output;
     std::string errors;
     std::optional<int> status;

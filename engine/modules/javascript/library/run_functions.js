@@ -3,12 +3,6 @@
 const LOG_LETTERS = { e: "Error", m: "Minimal", b: "Basic", l: "Detailed", d: "Debug", r: "Rowlevel" };
 const VARIABLE_REACHES = { p: 1, g: 2, r: Infinity, s: Infinity };
 
-/** For a mail's header, in pieces of a length that any server takes. */
-function encodedHeader(text) {
-  if (/^[ -~]*$/.test(text) && !text.includes("=?")) return text;
-  return text.match(/[^]{1,11}/gu).map((piece) => `=?UTF-8?B?${toBase64(piece)}?=`).join(" ");
-}
-
 provide({
   getTransformationName: [0, Infinity, () => thisRun.title],
   getVariable: [2, 2, (name, otherwise) => host.variable(0, String(name)) ?? toText(otherwise)],
@@ -44,6 +38,6 @@ provide({
   }],
 
   sendMail: [5, 5, (server, sender, recipients, subject, body) => {
-    host.sendMail(String(server), String(sender), String(recipients), encodedHeader(String(subject)), String(body));
+    host.sendMail(String(server), String(sender), String(recipients), String(subject), String(body));
   }],
 });
