@@ -36,7 +36,7 @@ constexpr std::size_t least_memory = std::size_t{64} << 20;
 
 /// A host function with no result.
 template <typename Action>
-HostFunction action(Action act) {
+HostFunction action(const Action& act) {
   return [act](Arguments given) {
     act(given);
     return ScriptValue();
