@@ -1,15 +1,13 @@
 """Kettle's functions, compatibility mode's values, and the look-alikes of Java's classes."""
 import datetime
-import email.policy
 import os
 import random
-import socketserver
 import sqlite3
-import threading
 import unittest
 
 from flows import write
 from scripts import ONE_ROW, Scripts, given, script
+from servers import SmtpSink
 
 # What Rhino gives on Java, with Java 8's locale data, in Europe/Berlin.
 JAVA = r"""
@@ -215,28 +213,15 @@ class Library(Scripts):
         self.assert_gives([[1, "2,|9007199254740993,é", "Y"]])
 
     def test_send_mail(self):
-        heard = []
-
-        class Sink(socketserver.StreamRequestHandler):
-            def handle(self):
-                self.wfile.write(b"220 ready\r\n")
-                for line in self.rfile:
-                    heard.append(line.strip())
-                    if line == b"DATA\r\n":
-                        self.wfile.write(b"354 go on\r\n")
-                        heard.append(b"".join(iter(self.rfile.readline, b".\r\n")))
-                    self.wfile.write(b"250 ok\r\n")
-
-        server = self.enterContext(socketserver.TCPServer(("127.0.0.1", 0), Sink))
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        send = f'sendMail("127.0.0.1:{server.server_address[1]}", "Etl <etl@example.org>", '
+        smtp = self.enterContext(SmtpSink())
+        send = f'sendMail("127.0.0.1:{smtp.port}", "Etl <etl@example.org>", '
         self.assert_values(rf"""
-            {send}"a@example.org\r\nBcc: x@example.org", "s", "b") → !cannot hold a line break
+            {send}"a@example.org\r\nBcc: x@example.org", "s", "b") → !holds a line break
             {send}"a@example.org, b@example.org", "Größe der Lieferung", "Zoë\n.\n") → undefined
             """)
-        self.assertEqual(heard[1:4], [b"MAIL FROM:<etl@example.org>", b"RCPT TO:<a@example.org>", b"RCPT TO:<b@example.org>"])
-        message = email.message_from_bytes(heard[5], policy=email.policy.default)
-        self.assertEqual((message["Subject"], message.get_body().get_content()), ("Größe der Lieferung", "Zoë\n.\n"))
+        [mail] = smtp.mails
+        self.assertEqual((mail.sender, mail.recipients), ("etl@example.org", ["a@example.org", "b@example.org"]))
+        self.assertEqual((mail.message["Subject"], mail.message.get_content()), ("Größe der Lieferung", "Zoë\r\n.\r\n"))
 
 
 if __name__ == "__main__":

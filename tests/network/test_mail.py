@@ -121,10 +121,6 @@ class Entry(Mailing):
         self.write({"main.kjb": job("main", self.mail(port=silent.port))})
         self.assert_stops("kitchen", "main.kjb", silent)
 
-    def test_a_script_sends_mail_the_same_way(self):
-        self.run_job(entry("EVAL", script=f"sendMail('127.0.0.1:{self.smtp.port}', 'a@example.com', 'b@example.com,c@example.com', 'Größe', 'hi'); true"))
-        self.assertEqual([(mail.recipients, mail.message["Subject"]) for mail in self.smtp.mails], [(["b@example.com", "c@example.com"], "Größe")])
-
 
 class Step(Mailing):
     def send(self, *rows, **settings):

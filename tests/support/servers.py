@@ -239,6 +239,12 @@ def serve_ftp(home, user, password, certificate=None, key=None):
         def getsize(self, path):
             return super().getsize(path) * (2 if path.endswith("broken") else 1)
 
+        def get_user_by_uid(self, number):
+            # As vsftpd does, which makes the owner and the size look much like a date.
+            return 0
+
+        get_group_by_gid = get_user_by_uid
+
         def listdir(self, path):
             names = super().listdir(path)
             return names + [name.removeprefix("alias ").replace("|", "/") for name in names if name.startswith("alias ")]

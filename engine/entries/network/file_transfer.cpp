@@ -176,7 +176,7 @@ std::string with_slashes(std::string folder) {
 
 /// Nothing if the file is to be skipped.
 std::optional<Location> ftp_target(const FtpGetSettings& settings, const std::string& name, const Location& folder) {
-  const Location target = settings.stamp.on(place_for(name, folder));
+  Location target = settings.stamp.on(place_for(name, folder));
   if (std::error_code ignored; !settings.only_new || !std::filesystem::exists(target.path, ignored)) return target;
   if (settings.clash == FtpGetSettings::Clash::skip) return std::nullopt;
   if (settings.clash == FtpGetSettings::Clash::fail) throw UserError("{} is there already", target.shown());

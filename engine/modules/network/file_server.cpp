@@ -40,8 +40,10 @@ class CurlFileServer : public FileServer {
  public:
   std::vector<std::string> list(const std::string& folder) final {
     // The long listing has no fixed form, so it only says which of the exact names are folders.
-    static const Regex folder_line(R"((?:d\S{9}.*?\s(?:\S+\s+\d{1,2}|\d{4}-\d\d-\d\d)\s+(?:\d{1,2}:\d\d|\d{4}) )"
-                                   R"(|\d[-\d/]+\s+[\d:]+ ?(?:[AP]M)?\s+<DIR>\s+)(.+))");
+    static const Regex folder_line(
+        R"((?:d\S{9,}\s+\S+\s+\S+.*?\s\d+\s+)"  // Unix: mode, links, owner, group and size,
+        R"((?:\d*[^\s\d]\S*\s+\d{1,2}|\d{4}-\d\d-\d\d)\s+(?:\d{1,2}:\d\d|\d{4}) )"  // and the date.
+        R"(|\d[-\d/]+\s+[\d:]+ ?(?:[AP]M)?\s+<DIR>\s+)(.+))");                      // Windows.
     std::set<std::string, std::less<>> folders{".", ".."};
     bool has_files = false;
     const std::string details = output_as_text(listing(folder, false));
