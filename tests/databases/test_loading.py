@@ -118,6 +118,30 @@ class Postgresql(OnEachServer, Runs):
             self.run_steps(query("select * from given; -- all", limit=limit), load(f"t{limit}"))
             self.assertEqual(self.sql(f"select count(*) from (table given intersect table t{limit}) same"), "6\n")
 
+    def test_each_form_of_copy_stores_what_inserts_do(self):
+        chance = random.Random(9)
+        def number():
+            return chance.choice([0.0, round(chance.uniform(-2e4, 2e4), chance.randrange(6)), chance.uniform(-9, 9)])
+        rows = [(chance.randrange(-999, 999), f"{number() * 10.0 ** chance.choice([0, 0, -9, 17]):.30f}", f"{number():.9f}",
+                 f"{chance.choice([1, 1600, 1890, 1999, 2024, 9999]):04}/{chance.randint(1, 12):02}/28 23:59:59."
+                 f"{chance.choice([0, 499, 999]):03}", chance.choice(["Y", "N", ""]), chance.choice(["é ", ""]))
+                for _ in range(300)]
+        fields = {"i": "Integer", "n": "Number", "b": "BigNumber", "d": "Date", "y": "Boolean", "s": "String"}
+        columns = {"i": ["smallint", "bigint", "numeric", "text"], "n": ["numeric", "numeric(30,2)", "float8"],
+                   "b": ["numeric", "float8"], "d": ["date", "timestamp", "timestamp(0)", "timestamptz"], "y": ["bool"],
+                   "s": ["char(3)", "text"]}
+        pairs = [(field, kind) for field, kinds in columns.items() for kind in kinds]
+        using = connection(self.url, SUPPORTS_BOOLEAN_DATA_TYPE="Y")
+        # A `name` column has no binary form.
+        for table, size, last in (("singly", "1", "text"), ("as_bytes", "4096", "text"), ("as_text", "4096", "name")):
+            kinds = [*pairs, ("s", last)]
+            self.sql(f"create table {table} ({', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(kinds))})")
+            mapped = [{"column_name": f"c{at}", "stream_name": field} for at, (field, _) in enumerate(kinds)]
+            self.run_steps(typed_rows(fields, rows), load(table, specify_fields="Y", fields={"field": mapped}),
+                           using=using, SAMOVAR_BATCH_ROWS=size, TZ="America/St_Johns")
+            self.assertEqual(*(sorted(self.sql(f"table {each}").splitlines()) for each in (table, "singly")))
+            self.assertEqual(self.sql(f"select count(distinct cmin::text) from {table}"), "300\n" if size == "1" else "1\n")
+
     def test_an_error_after_the_first_rows_fails_the_run(self):
         self.run_steps(query("select 1 / (9000 - n) from generate_series(1, 9999) n"), exits=1, says="division by zero")
 

@@ -1,10 +1,10 @@
 #include "engine/modules/postgresql/postgresql_bulk.h"
 
 #include <algorithm>
-#include <charconv>
 #include <exception>
 #include <utility>
 
+#include "engine/modules/postgresql/binary_copy.h"
 #include "engine/text/hex.h"
 #include "meta/text.h"
 
@@ -13,10 +13,12 @@ namespace {
 
 class Copy final : public BulkInsert {
  public:
-  Copy(PGconn* connection, const InsertTarget& target, std::vector<Oid> columns)
+  Copy(PGconn* connection, const InsertTarget& target, std::vector<Oid> columns, bool is_binary)
       : connection_(connection),
-        sql_(fmt::format("COPY {} ({}) FROM STDIN", target.table, comma_list(target.columns))),
-        columns_(std::move(columns)) {}
+        sql_(fmt::format("COPY {} ({}) FROM STDIN{}", target.table, comma_list(target.columns),
+                         is_binary ? " (FORMAT binary)" : "")),
+        columns_(std::move(columns)),
+        is_binary_(is_binary) {}
 
   /// Whether a value's text means to the column what the value does when it is cast.
   static bool keeps_meaning(Type type, Oid column) {
@@ -45,8 +47,10 @@ class Copy final : public BulkInsert {
   void insert_parts(const std::function<std::span<const SqlValue>()>& next) override {
     checked(connection_, PQexec(connection_, sql_.c_str()));
     try {
+      if (is_binary_) send(binary_header);
       auto part = next();
-      while (!part.empty() && send(part)) part = next();
+      while (!part.empty() && send(spelled(part))) part = next();
+      if (is_binary_) send(binary_trailer);
     } catch (...) {
       PQputCopyEnd(connection_, "a value cannot be sent");
       drain(connection_);
@@ -59,24 +63,35 @@ class Copy final : public BulkInsert {
   }
 
  private:
-  bool send(std::span<const SqlValue> values) {
-    // Escapes and hexadecimal digits at most double a text. The rest is for a null, or a number spelled anew.
+  bool send(std::string_view bytes) {
+    constexpr std::size_t block = 1 << 16;
+    for (std::size_t sent = 0; sent < bytes.size(); sent += block) {
+      if (PQputCopyData(connection_, &bytes[sent], static_cast<int>(std::min(block, bytes.size() - sent))) != 1)
+        return false;
+    }
+    return true;
+  }
+
+  /// Valid until the next call.
+  std::string_view spelled(std::span<const SqlValue> values) {
+    // Escapes and hexadecimal digits at most double a text.
     std::size_t room = 0;
-    for (const SqlValue& value : values) room += 2 * value.text.value_or("").size() + 4;
+    for (const SqlValue& value : values) room += 2 * value.text.value_or("").size() + binary_overhead;
     if (text_.size() < room) text_.resize(room);
     char* at = text_.data();
     for (std::size_t first = 0; first < values.size(); first += columns_.size()) {
-      for (std::size_t column = 0; column < columns_.size(); ++column) {
-        at = put(values[first + column], columns_[column], at);
-        *at++ = '\t';
-      }
-      at[-1] = '\n';
+      const std::span<const SqlValue> row = values.subspan(first, columns_.size());
+      at = is_binary_ ? put_binary_row(row, columns_, at) : put_row(row, at);
     }
-    constexpr std::ptrdiff_t block = 1 << 16;
-    for (const char* sent = text_.data(); sent < at; sent += std::min(block, at - sent)) {
-      if (PQputCopyData(connection_, sent, static_cast<int>(std::min(block, at - sent))) != 1) return false;
+    return {text_.data(), at};
+  }
+
+  char* put_row(std::span<const SqlValue> row, char* at) const {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      at = put(row[column], columns_[column], at);
+      *at++ = column + 1 < row.size() ? '\t' : '\n';
     }
-    return true;
+    return at;
   }
 
   static char* put(const SqlValue& value, Oid column, char* at) {
@@ -85,13 +100,8 @@ class Copy final : public BulkInsert {
     std::string_view text = *value.text;
     if (value.type == Type::binary) return std::ranges::copy("\\\\x" + in_hex(text), at).out;
     if (value.type == Type::number && column == oid::numeric && text.size() > 15) {
-      // The server's cast keeps fifteen digits.
-      double number = 0;
-      std::from_chars(text.data(), text.data() + text.size(), number);
-      return fmt::format_to(at, "{:.15g}", number);
+      return std::ranges::copy(in_fifteen_digits(text), at).out;
     }
-    // The server would read the time of day only to drop it.
-    if (value.type == Type::date && column == oid::date && !text.ends_with("BC")) text = text.substr(0, text.find(' '));
     for (const char letter : text) {
       if (letter != '\\' && static_cast<unsigned char>(letter) > '\r') [[likely]] {
         *at++ = letter;
@@ -108,6 +118,7 @@ class Copy final : public BulkInsert {
   PGconn* connection_;
   std::string sql_;
   std::vector<Oid> columns_;
+  bool is_binary_;
   std::string text_;
 };
 
@@ -312,9 +323,11 @@ std::unique_ptr<BulkInsert> make_bulk_insert(PGconn* connection, const InsertTar
           {target.table.c_str()});
   std::vector<Oid> columns(types.size());
   bool can_copy = true;
+  bool is_binary = true;
   for (std::size_t column = 0; column < types.size(); ++column) {
     columns[column] = PQftype(described.get(), static_cast<int>(column));
     can_copy = can_copy && Copy::keeps_meaning(types[column], columns[column]);
+    is_binary = is_binary && has_binary_form(types[column], columns[column]);
     // COPY fills a column that is generated always, which an insert may not.
     for (int row = 0; row < PQntuples(generated.get()); ++row) {
       can_copy = can_copy && !is_about(generated, row, described, static_cast<int>(column));
@@ -322,7 +335,7 @@ std::unique_ptr<BulkInsert> make_bulk_insert(PGconn* connection, const InsertTar
     // As with COPY, the server reads text as the column needs.
     if (types[column] == Type::string) oids[column] = oid::unknown;
   }
-  if (can_copy) return std::make_unique<Copy>(connection, target, std::move(columns));
+  if (can_copy) return std::make_unique<Copy>(connection, target, std::move(columns), is_binary);
   return std::make_unique<Pipeline>(connection, insert_statement(target.table, target.columns), std::move(oids));
 }
 
