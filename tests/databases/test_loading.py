@@ -67,7 +67,8 @@ class OnEachDatabase:
         for size, kept in ((0, 5), (1, 5), (3, 3), (100, 0)):
             with self.subTest(commit=size):
                 self.sql(f"create table t{size} (id int primary key)")
-                self.run_steps(source, load(f"t{size}", commit=size), exits=1, says=["load.0", "row 6", f"table t{size}"])
+                self.run_steps(source, load(f"t{size}", commit=size, use_batch="Y"), exits=1,
+                               says=["load.0", "row 6", f"table t{size}"], SAMOVAR_BATCH_ROWS="4")
                 self.assertEqual(int(self.sql(f"select count(*) from t{size}")), kept)
 
     def test_a_limit_ends_a_long_query(self):

@@ -32,6 +32,7 @@ struct Settings {
   std::string commit_size;
   bool truncates = false;
   bool ignores_errors = false;
+  bool holds_rows = false;
   bool lists_fields = false;
   std::vector<Mapping> fields;
   bool is_partitioned = false;
@@ -54,7 +55,7 @@ struct Settings {
     form.text(commit_size, {"commit", "Rows in each commit"});
     form.flag(truncates, {"truncate", "Empty the table first"});
     form.flag(ignores_errors, {"ignore_errors", "Ignore insert errors"});
-    form.ignored({"use_batch", "Use batch update"});
+    form.flag(holds_rows, {"use_batch", "Let rows wait for their commit"});
     form.flag(lists_fields, {"specify_fields", "Load only the listed fields"});
     form.list(fields, {"fields/field", "Fields"});
     form.flag(is_partitioned, {"partitioning_enabled", "Spread the rows over tables by date"});
@@ -162,7 +163,9 @@ class TableOutput final : public DatabaseStep {
     // The table is left alone if the steps before fail at once.
     std::optional<Batch> batch = streams.read();
     if (settings_.truncates && !to_name_ && (batch || !settings_.is_loader)) truncate();
-    for (; batch; batch = streams.read()) load(*batch, streams);
+    const bool holds = settings_.holds_rows && commit_size_ > 1 && !goes_on_ && !is_transactional();
+    for (; batch; batch = streams.read()) holds ? load_whole_commits(*batch, streams) : load(*batch, streams);
+    if (held_.rows() > 0) load(held_.finish(), streams);
     try {
       commit();
     } catch (const SqlError& error) {
@@ -276,6 +279,22 @@ class TableOutput final : public DatabaseStep {
     return tables_.emplace(key, std::move(table)).first->second;
   }
 
+  /// Each COPY costs the server about as much as 400 rows, so the rows past a commit wait for the next batch.
+  void load_whole_commits(const Batch& batch, Streams& streams) {
+    constexpr std::size_t most_held_bytes = std::size_t{4} << 20;
+    const std::size_t past_commit = (uncommitted_ + held_.rows() + batch.rows) % commit_size_;
+    // With no commit in this batch, it waits too, unless the commit is far off.
+    const bool may_hold = batch.bytes() < most_held_bytes && (past_commit < batch.rows || held_.rows() == 0);
+    const std::size_t end = may_hold ? batch.rows - std::min(past_commit, batch.rows) : batch.rows;
+    if (held_.rows() > 0) {
+      held_.append(batch, 0, end);
+      load(held_.finish(), streams);
+    } else if (end > 0) {
+      load(batch.slice(0, end), streams);
+    }
+    held_.append(batch, end, batch.rows);
+  }
+
   void load(const Batch& batch, Streams& streams) {
     if (columns_.empty()) throw UserError("there is no field to load");
     Load work{batch};
@@ -362,7 +381,9 @@ class TableOutput final : public DatabaseStep {
       } else {
         // With no commit size, each row before this one counts as committed.
         if (commit_size_ == 0) commit();
-        streams.reject(work.batch, {row, "", fmt::format("table {}: {}", table.name, *refusal), "TOP001"});
+        const std::string message = fmt::format("table {}: {}", table.name, *refusal);
+        if (!context().has_error_hop()) throw UserError("row {}: {}", rows_before_ + row + 1, message);
+        streams.reject(work.batch, {row, "", message, "TOP001"});
         continue;
       }
       work.passed.push_back(static_cast<std::uint32_t>(row));
@@ -426,6 +447,7 @@ class TableOutput final : public DatabaseStep {
   std::vector<std::size_t> fields_;
   std::vector<std::string> columns_;
   std::map<std::string, Table, std::less<>> tables_;
+  BatchBuilder held_{layout_};
   std::size_t rows_before_ = 0;
   std::size_t uncommitted_ = 0;
   std::int64_t warnings_ = 0;
