@@ -97,6 +97,10 @@ std::vector<KettleRepository> kettle_repositories() {
       const auto text = [&](std::string_view tag) { return std::string(item->text_at(tag)); };
       repositories.push_back({text("id").empty() ? "KettleDatabaseRepository" : text("id"), text("name"),
                               text("description"), text("base_directory")});
+      for (const meta::Element* connection : xml.root().find_all("connection")) {
+        if (meta::name_key(connection->text_at("name")) != meta::name_key(text("connection"))) continue;
+        repositories.back().connection = xml.text(connection->outer);
+      }
     }
     break;
   }

@@ -24,10 +24,11 @@ struct KettleRepository {
   std::string name;
   std::string description;
   std::string base_directory;
+  std::string connection;  ///< The `<connection>` of a database repository, as markup. Empty if the file lacks it.
 
-  /// Throws UserError for a type that cannot be read.
+  bool is_database() const { return type == "KettleDatabaseRepository"; }
+  /// Throws UserError unless it is a file repository. For the other kind, see DatabaseCatalog.
   std::unique_ptr<meta::Catalog> open(const Variables& variables) const;
-  /// Throws UserError unless it is a file repository.
   std::string folder(const Variables& variables) const;
 };
 

@@ -15,7 +15,7 @@ struct ConstantSettings : FieldSettings {
   void declare(meta::Form& form) {
     declare_field(form);
     form.text(value, {"nullif", "Value"});
-    form.flag(is_empty_string, {"set_empty_string", "Set empty string"});
+    form.flag(is_empty_string, {"set_empty_string", "Set empty string", meta::Code{"set_empty_string"}});
   }
 };
 

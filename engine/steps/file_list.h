@@ -41,9 +41,10 @@ struct FileListSettings {
   Cells with_subfolders;
 
   void declare(meta::Form& form) {
-    form.list(names, {"file/name", "Files or folders"});
-    form.list(masks, {"file/filemask", "Regular expressions that names match"});
-    form.list(excluded_masks, {"file/exclude_filemask", "Regular expressions that names do not match"});
+    form.list(names, {"file/name", "Files or folders", meta::Code{"file_name"}});
+    form.list(masks, {"file/filemask", "Regular expressions that names match", meta::Code{"file_mask"}});
+    form.list(excluded_masks, {"file/exclude_filemask", "Regular expressions that names do not match",
+                               meta::Code{"exclude_file_mask|excludefile_mask"}});
     form.list(required, {"file/file_required", "Required"});
     form.list(with_subfolders, {"file/include_subfolders", "Include subfolders"});
   }

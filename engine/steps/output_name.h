@@ -19,14 +19,14 @@ struct OutputNameSettings {
   bool adds_partition = false;
 
   void declare(meta::Form& form) {
-    form.text(name, {"file/name", "File", meta::Role::file_written});
-    form.text(extension, {"file/extention", "Extension"});
-    form.flag(adds_date, {"file/add_date", "Add the date to the name"});
-    form.flag(adds_time, {"file/add_time", "Add the time to the name"});
+    form.text(name, {"file/name", "File", meta::Role::file_written, meta::Code{"file_name"}});
+    form.text(extension, {"file/extention", "Extension", meta::Code{"file_extention"}});
+    form.flag(adds_date, {"file/add_date", "Add the date to the name", meta::Code{"file_add_date"}});
+    form.flag(adds_time, {"file/add_time", "Add the time to the name", meta::Code{"file_add_time"}});
     form.flag(uses_time_format, {"file/SpecifyFormat", "Add the date and time in a given format"});
     form.text(time_format, {"file/date_time_format", "Format of the date and time"});
-    form.flag(adds_copy, {"file/split", "Add the step's copy number to the name"});
-    form.flag(adds_partition, {"file/haspartno", "Add the partition's id to the name"});
+    form.flag(adds_copy, {"file/split", "Add the step's copy number to the name", meta::Code{"file_add_stepnr"}});
+    form.flag(adds_partition, {"file/haspartno", "Add the partition's id to the name", meta::Code{"file_add_partnr"}});
   }
 
   /// What follows the name: the present date and time, the copy number and the partition, as far as they are asked for.

@@ -15,7 +15,7 @@ struct Settings {
   bool adds_result_file = false;
 
   void declare(meta::Form& form) {
-    form.text(file, {"file/name", "File", meta::Role::file_read});
+    form.text(file, {"file/name", "File", meta::Role::file_read, meta::Code{"file_name"}});
     form.text(limit, {"limit", "Most rows to read"});
     form.flag(adds_result_file, {"addfilenameresult", "Add the file to the result"});
   }

@@ -11,7 +11,7 @@ struct Settings {
   bool adds_result_file = false;
 
   void declare(meta::Form& form) {
-    form.text(file, {"file/name", "File", meta::Role::file_written});
+    form.text(file, {"file/name", "File", meta::Role::file_written, meta::Code{"file_name"}});
     form.flag(waits_for_rows, {"file/do_not_open_newfile_init", "Create no file without rows"});
     form.flag(adds_result_file, {"file/add_to_result_filenames", "Add the file to the result"});
   }

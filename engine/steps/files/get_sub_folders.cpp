@@ -11,7 +11,7 @@ struct Settings : ListingSettings {
   FileListSettings folders;
 
   void declare(meta::Form& form) {
-    form.list(folders.names, {"file/name", "Folders"});
+    form.list(folders.names, {"file/name", "Folders", meta::Code{"file_name"}});
     form.list(folders.required, {"file/file_required", "Must have a subfolder"});
     folders.masks.assign(folders.names.size(), {"(?s).*"});
     folders.with_subfolders.assign(folders.names.size(), {"Y"});

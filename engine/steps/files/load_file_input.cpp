@@ -9,7 +9,8 @@ struct LoadedField : ExtractedField {
 
   void declare(meta::Form& form) {
     ExtractedField::declare(form);
-    form.choice(is_size, {"element_type", "Part of the file"}, {{"content", false}, {"size", true}});
+    form.choice(is_size, {"element_type", "Part of the file", meta::Code{"element_type"}},
+                {{"content", false}, {"size", true}});
     if (is_size && type == Type::none) type = Type::integer;
   }
 };
@@ -26,7 +27,7 @@ struct Settings : DocumentSettings {
     form.flag(ignores_missing_files, {"IsIgnoreMissingPath", "Pass over missing files"});
     form.flag(adds_result_files, {"addresultfile", "Add the files to the result"});
     form.text(encoding, {"encoding", "Encoding"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
     file_fields.declare(form);
   }
 };

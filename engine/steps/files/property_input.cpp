@@ -31,7 +31,8 @@ struct Settings : DocumentSettings {
     allows_no_files = false;
     adds_result_files = true;
     declare_rows(form);
-    form.flag(numbers_by_file, {"resetrownumber", "Number the rows of each file from 0"});
+    form.flag(numbers_by_file,
+              {"resetrownumber", "Number the rows of each file from 0", meta::Code{"reset_rownumber"}});
     form.flag(from_field, {"filefield", "Take the file names from a field"});
     form.text(source_field, {"filename_Field", "Field with the file name", meta::Role::field});
     form.flag(adds_result_files, {"isaddresult", "Add the files to the result"});
@@ -41,8 +42,9 @@ struct Settings : DocumentSettings {
     form.text(section, {"section", "The one INI section to read"});
     form.flag(adds_section, {"ini_section", "Include the section's name"});
     form.text(section_field, {"ini_section_field", "Field for the section's name", meta::Role::new_field});
-    form.flag(expands_values, {"resolvevaluevariable", "Replace variables in the values"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.flag(expands_values,
+              {"resolvevaluevariable", "Replace variables in the values", meta::Code{"resolve_value_variable"}});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
     file_fields.declare(form);
   }
 

@@ -41,9 +41,10 @@ struct Settings {
     file.declare(form);
     form.text(encoding, {"encoding", "Encoding"});
     form.flag(creates_folder, {"file/create_parent_folder", "Create the folder"});
-    form.flag(appends, {"file/append", "Append"});
+    form.flag(appends, {"file/append", "Append", meta::Code{"file_append"}});
     form.flag(waits_for_rows, {"file/DoNotOpenNewFileInit", "Create no file without rows"});
-    form.integer(split_every, {"file/splitevery", "Rows in each file; the first has one fewer"});
+    form.integer(split_every,
+                 {"file/splitevery", "Rows in each file; the first has one fewer", meta::Code{"file_split"}});
     form.flag(adds_result_file, {"addtoresult", "Add the file to the result"});
   }
 };

@@ -59,7 +59,7 @@ struct Priorities {
   };
   std::vector<Item> items;
 
-  void declare(meta::Form& form) { form.list(items, {"steps/step", "Steps, in order"}); }
+  void declare(meta::Form& form) { form.list(items, {"steps/step", "Steps, in order", meta::Code{"step_"}}); }
 
   std::vector<std::string> steps() const {
     std::vector<std::string> names;

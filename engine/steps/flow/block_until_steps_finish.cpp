@@ -17,7 +17,7 @@ struct Awaited {
 struct Settings {
   std::vector<Awaited> steps;
 
-  void declare(meta::Form& form) { form.list(steps, {"steps/step", "Steps to wait for"}); }
+  void declare(meta::Form& form) { form.list(steps, {"steps/step", "Steps to wait for", meta::Code{"step_"}}); }
 };
 
 class BlockUntilStepsFinish final : public StreamStep {

@@ -9,7 +9,13 @@ namespace {
 struct Settings {
   bool passes_all = false;
 
-  void declare(meta::Form& form) { form.flag(passes_all, {"pass_all_rows", "Pass on all rows"}); }
+  void declare(meta::Form& form) {
+    form.flag(passes_all, {"pass_all_rows", "Pass on all rows"});
+    form.ignored({"directory", "Folder for temporary files"});
+    form.ignored({"prefix", "Start of their names"});
+    form.ignored({"cache_size", "Rows to keep in memory"});
+    form.ignored({"compress", "Compress temporary files"});
+  }
 };
 
 class BlockingStep final : public StreamStep {

@@ -10,7 +10,7 @@ struct Settings {
   std::string false_step;
 
   void declare(meta::Form& form) {
-    form.tree(condition, {"compare/condition", "Condition"});
+    form.tree(condition, {"compare/condition", "Condition", meta::Code{"id_condition"}});
     form.text(true_step, {"send_true_to", "Send rows that match to", meta::Role::target_step});
     form.text(false_step, {"send_false_to", "Send other rows to", meta::Role::target_step});
   }

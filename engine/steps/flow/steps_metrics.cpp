@@ -14,7 +14,7 @@ struct Measured {
   void declare(meta::Form& form) {
     form.text(name, {"name", "Step"});
     form.integer(copy, {"copyNr", "Copy"});
-    form.flag(required, {"stepRequired", "Required"});
+    form.flag(required, {"stepRequired", "Required", meta::Code{"step_required"}});
   }
 };
 
@@ -36,7 +36,7 @@ struct Settings {
   std::array<std::string, field_tags.size()> fields;
 
   void declare(meta::Form& form) {
-    form.list(steps, {"steps/step", "Steps"});
+    form.list(steps, {"steps/step", "Steps", meta::Code{"step_"}});
     for (std::size_t index = 0; index < fields.size(); ++index) form.text(fields[index], field_tags[index]);
   }
 };

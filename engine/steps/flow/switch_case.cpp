@@ -33,7 +33,7 @@ struct Settings {
     form.text(as_read.mask, {"case_value_format", "Their format"});
     form.text(as_read.decimal_symbol, {"case_value_decimal", "Their decimal symbol"});
     form.text(as_read.grouping_symbol, {"case_value_group", "Their grouping symbol"});
-    form.list(cases, {"cases/case", "Cases"});
+    form.list(cases, {"cases/case", "Cases", meta::Code{"case_"}});
     form.text(default_step, {"default_target_step", "Send other rows to", meta::Role::target_step});
     as_read.name = field;
     if (as_read.type == Type::none || contains) as_read.type = Type::string;

@@ -29,7 +29,7 @@ struct Item {
 struct Settings {
   std::vector<Item> items;
 
-  void declare(meta::Form& form) { form.list(items, {"fields/field", "Aggregates"}); }
+  void declare(meta::Form& form) { form.list(items, {"fields/field", "Aggregates", meta::Code{"field_"}}); }
 };
 
 class AggregateRows final : public StreamStep {

@@ -14,10 +14,10 @@ struct Item {
   int distance = 0;
 
   void declare(meta::Form& form) {
-    form.text(name, {"aggregate", "Name", meta::Role::new_field});
+    form.text(name, {"aggregate", "Name", meta::Role::new_field, meta::Code{"aggregate_name"}});
     form.text(subject, {"subject", "Subject", meta::Role::field});
     form.choice(direction, {"type", "LEAD looks ahead, and LAG back"}, {{"LEAD", 1}, {"LAG", -1}});
-    form.integer(distance, {"valuefield", "By how many rows"});
+    form.integer(distance, {"valuefield", "By how many rows", meta::Code{"aggregate_value_field"}});
   }
 };
 
@@ -26,8 +26,8 @@ struct Settings {
   std::vector<Item> items;
 
   void declare(meta::Form& form) {
-    form.list(group, {"group/field", "Fields that make a group"});
-    form.list(items, {"fields/field", "New fields"});
+    form.list(group, {"group/field", "Fields that make a group", meta::Code{"group_"}});
+    form.list(items, {"fields/field", "New fields", meta::Code{"aggregate_"}});
   }
 };
 

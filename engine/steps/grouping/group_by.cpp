@@ -17,6 +17,10 @@ struct Settings : GroupSettings {
     form.flag(keeps_rows, {"all_rows", "Pass on all rows, each with its group's results"});
     form.flag(numbers_rows, {"add_linenr", "Number the rows of each group"});
     form.text(number_field, {"linenr_fieldname", "Row number field", meta::Role::new_field});
+    form.ignored({"directory", "Folder for temporary files"});
+    form.ignored({"prefix", "Start of their names"});
+    form.ignored({"ignore_aggregate", "Unused by Kettle"});
+    form.ignored({"field_ignore", "Unused by Kettle"});
   }
 };
 

@@ -29,8 +29,8 @@ Field result_field(const GroupSettings::Result& result, const Field& subject, Fi
 }  // namespace
 
 void GroupSettings::declare(meta::Form& form) {
-  form.list(keys, {"group/field", "Fields that make a group"});
-  form.list(results, {"fields/field", "Aggregates"});
+  form.list(keys, {"group/field", "Fields that make a group", meta::Code{"group_"}});
+  form.list(results, {"fields/field", "Aggregates", meta::Code{"aggregate_"}});
   // Files from before the setting existed gave a row if they counted.
   always_gives_a_row = std::ranges::any_of(results, is_count, &Result::how);
   form.flag(always_gives_a_row, {"give_back_row", "Give a row even if none came"});

@@ -27,10 +27,10 @@ struct GroupSettings {
     std::string argument;
 
     void declare(meta::Form& form) {
-      form.text(name, {"aggregate", "Name", meta::Role::new_field});
+      form.text(name, {"aggregate", "Name", meta::Role::new_field, meta::Code{"aggregate_name"}});
       form.text(subject, {"subject", "Subject", meta::Role::field});
       form.choice(how, {"type", "Type"}, aggregation_choices);
-      form.text(argument, {"valuefield", "Separator or percentile"});
+      form.text(argument, {"valuefield", "Separator or percentile", meta::Code{"aggregate_value_field"}});
     }
   };
 

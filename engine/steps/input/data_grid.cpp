@@ -12,7 +12,7 @@ struct GridField : FieldSettings {
 
   void declare(meta::Form& form) {
     declare_field(form);
-    form.flag(is_empty_string, {"set_empty_string", "Set empty string"});
+    form.flag(is_empty_string, {"set_empty_string", "Set empty string", meta::Code{"set_empty_string"}});
   }
 };
 
@@ -33,7 +33,7 @@ struct Settings {
   std::vector<Line> lines;
 
   void declare(meta::Form& form) {
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
     form.list(lines, {"data/line", "Data"});
   }
 };

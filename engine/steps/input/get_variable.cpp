@@ -19,7 +19,7 @@ struct Item : FieldSettings {
 struct Settings {
   std::vector<Item> items;
 
-  void declare(meta::Form& form) { form.list(items, {"fields/field", "Fields"}); }
+  void declare(meta::Form& form) { form.list(items, {"fields/field", "Fields", meta::Code{"field_"}}); }
 };
 
 class GetVariable {

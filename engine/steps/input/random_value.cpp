@@ -73,7 +73,7 @@ struct Item {
 struct Settings {
   std::vector<Item> items;
 
-  void declare(meta::Form& form) { form.list(items, {"fields/field", "Fields"}); }
+  void declare(meta::Form& form) { form.list(items, {"fields/field", "Fields", meta::Code{"field_"}}); }
 };
 
 /// From the kernel, since users make keys of them.

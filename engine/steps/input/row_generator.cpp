@@ -16,7 +16,7 @@ struct Settings {
   std::string previous_time_field;
 
   void declare(meta::Form& form) {
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
     form.text(limit, {"limit", "Limit"});
     form.flag(never_ending, {"never_ending", "Never stop generating rows"});
     form.text(interval, {"interval_in_ms", "Interval in milliseconds"});

@@ -229,7 +229,7 @@ struct Item {
 struct Settings {
   std::vector<Item> items;
 
-  void declare(meta::Form& form) { form.list(items, {"fields/field", "Fields"}); }
+  void declare(meta::Form& form) { form.list(items, {"fields/field", "Fields", meta::Code{"field_"}}); }
 };
 
 class SystemInfo {

@@ -63,7 +63,7 @@ struct Settings {
 
   void declare(meta::Form& form) {
     form.text(field, {"mainstreamfield", "Field", meta::Role::field});
-    form.text(lookup_step, {"from", "Lookup step", meta::Role::info_step});
+    form.text(lookup_step, {"from", "Lookup step", meta::Role::info_step, meta::Code{"lookup_from_step"}});
     form.text(lookup_field, {"lookupfield", "Lookup field"});
     form.choice(algorithm, {"algorithm", "Algorithm"}, algorithms);
     form.flag(case_sensitive, {"caseSensitive", "Distances are case sensitive"});
@@ -73,7 +73,7 @@ struct Settings {
     form.text(separator, {"separator", "Separator between matches"});
     form.text(match_field, {"outputmatchfield", "Field for the match", meta::Role::new_field});
     form.text(measure_field, {"outputvaluefield", "Field for its distance, similarity or code", meta::Role::new_field});
-    form.list(brought, {"lookup/value", "Fields to bring from the closest match"});
+    form.list(brought, {"lookup/value", "Fields to bring from the closest match", meta::Code{"return_value_"}});
   }
 };
 

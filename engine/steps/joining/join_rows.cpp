@@ -20,7 +20,10 @@ struct Settings {
 
   void declare(meta::Form& form) {
     form.text(main_step, {"main", "Main step, whose rows are not held; with none, the first"});
-    form.tree(condition, {"compare/condition", "Condition"});
+    form.tree(condition, {"compare/condition", "Condition", meta::Code{"id_condition"}});
+    form.ignored({"directory", "Folder for temporary files"});
+    form.ignored({"prefix", "Start of their names"});
+    form.ignored({"cache_size", "Rows to keep in memory"});
   }
 
   bool has_condition() const {

@@ -21,8 +21,8 @@ struct Settings {
                  {"FULL OUTER", Kind::full_outer}});
     form.text(left_step, {"step1", "First step", meta::Role::info_step});
     form.text(right_step, {"step2", "Second step", meta::Role::info_step});
-    form.list(left_keys, {"keys_1/key", "Keys of the first step"});
-    form.list(right_keys, {"keys_2/key", "Keys of the second step"});
+    form.list(left_keys, {"keys_1/key", "Keys of the first step", meta::Code{"keys_1"}});
+    form.list(right_keys, {"keys_2/key", "Keys of the second step", meta::Code{"keys_2"}});
   }
 };
 

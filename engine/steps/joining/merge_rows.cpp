@@ -17,8 +17,8 @@ struct Settings {
   void declare(meta::Form& form) {
     form.text(old_step, {"reference", "Step with the old rows", meta::Role::info_step});
     form.text(new_step, {"compare", "Step with the new rows", meta::Role::info_step});
-    form.list(keys, {"keys/key", "Keys"});
-    form.list(values, {"values/value", "Fields to compare"});
+    form.list(keys, {"keys/key", "Keys", meta::Code{"key_field"}});
+    form.list(values, {"values/value", "Fields to compare", meta::Code{"value_field"}});
     form.text(flag_field, {"flag_field", "Field for the flag", meta::Role::new_field});
   }
 

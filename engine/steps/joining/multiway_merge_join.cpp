@@ -16,8 +16,8 @@ struct Settings {
   void declare(meta::Form& form) {
     form.choice(is_outer, {"join_type", "Kind of join"}, {{"INNER", false}, {"FULL OUTER", true}});
     form.integer(input_count, {"number_input", "Number of inputs"});
-    form.tree(step, {"", "The step of each input, as step0, step1 and so on"});
-    form.list(keys, {"keys/key", "For each input, its keys with commas between them"});
+    form.tree(step, {"", "The step of each input, as step0, step1 and so on", meta::Code{"step"}});
+    form.list(keys, {"keys/key", "For each input, its keys with commas between them", meta::Code{"keys"}});
   }
 
   /// As in Kettle, a step whose hop is disabled is left out.

@@ -19,7 +19,7 @@ struct Key {
 struct Settings {
   std::vector<Key> keys;
 
-  void declare(meta::Form& form) { form.list(keys, {"fields/field", "Keys"}); }
+  void declare(meta::Form& form) { form.list(keys, {"fields/field", "Keys", meta::Code{"field_"}}); }
 };
 
 class SortedMerge final : public StreamStep {

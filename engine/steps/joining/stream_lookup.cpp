@@ -37,9 +37,13 @@ struct Settings {
   std::vector<Value> values;
 
   void declare(meta::Form& form) {
-    form.text(lookup_step, {"from", "Lookup step", meta::Role::info_step});
-    form.list(keys, {"lookup/key", "Keys"});
-    form.list(values, {"lookup/value", "Fields to bring"});
+    form.text(lookup_step, {"from", "Lookup step", meta::Role::info_step, meta::Code{"lookup_from_step"}});
+    form.ignored({"input_sorted", "The lookup rows are sorted"});
+    form.ignored({"preserve_memory", "Save memory"});
+    form.ignored({"sorted_list", "Keep a sorted list"});
+    form.ignored({"integer_pair", "Key and value are one Integer each"});
+    form.list(keys, {"lookup/key", "Keys", meta::Code{"lookup_key_"}});
+    form.list(values, {"lookup/value", "Fields to bring", meta::Code{"return_value_"}});
   }
 };
 

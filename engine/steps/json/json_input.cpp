@@ -29,7 +29,7 @@ struct Settings : DocumentSettings {
     form.flag(removes_source, {"removeSourceField", "Leave out the field with the document"});
     form.flag(ignores_missing_paths, {"ignoreMissingPath", "A path that finds nothing gives null"});
     form.flag(missing_leaf_is_null, {"defaultPathLeafToNull", "An object that lacks a path's last key gives null"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
   }
 };
 

@@ -45,14 +45,16 @@ struct Settings {
     form.text(block_key, {"jsonBloc", "Key of the array of rows"});
     form.text(block_rows, {"nrRowsInBloc", "Rows in each document; 0 for all"});
     form.flag(one_object_per_value, {"compatibility_mode", "An object for each value, not for each row"});
-    form.list(members, {"fields/field", "Fields"});
+    form.list(members, {"fields/field", "Fields", meta::Code{"field_"}});
     file.declare(form);
     form.text(encoding, {"encoding", "Encoding"});
     form.flag(creates_folder, {"file/create_parent_folder", "Create the folder"});
-    form.flag(appends, {"file/append", "Append"});
+    form.flag(appends, {"file/append", "Append", meta::Code{"file_append"}});
     form.flag(waits_for_rows, {"file/DoNotOpenNewFileInit", "Create no file without rows"});
     form.flag(adds_result_file, {"addtoresult", "Add the files to the result"});
-    if (destination != Destination::field) form.unsupported({"file/servlet_output", "Write to the servlet's response"});
+    const meta::About servlet{"file/servlet_output", "Write to the servlet's response",
+                              meta::Code{"file_servlet_output"}};
+    destination == Destination::field ? form.ignored(servlet) : form.unsupported(servlet);
   }
 };
 

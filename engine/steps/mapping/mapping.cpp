@@ -26,7 +26,9 @@ struct Path {
     form.text(from_step, {"input_step", "From step"});
     form.text(to_step, {"output_step", "To step"});
     form.flag(renames_back, {"rename_on_output", "Give the fields their old names back"});
-    form.list(connectors, {"connector", "Renamed fields"});
+    form.ignored({"main_path", "The main way of the rows"});
+    form.ignored({"description", "Description"});
+    form.list(connectors, {"connector", "Renamed fields", meta::Code{"rename_"}});
   }
 };
 
@@ -49,10 +51,14 @@ struct Settings {
 
   void declare(meta::Form& form) {
     declare_callee(form, callee, {.name = "trans_name", .directory = "directory_path", .id = "trans_object_id"});
-    form.list(inputs, {"mappings/input/mapping", "Inputs"});
-    form.list(outputs, {"mappings/output/mapping", "Outputs"});
-    form.list(assignments, {"mappings/parameters/variablemapping", "Parameters and variables"});
-    form.flag(inherits, {"mappings/parameters/inherit_all_vars", "Parameters take the caller's variables"});
+    form.list(inputs, {"mappings/input/mapping", "Inputs", meta::Code{"input_"}});
+    form.list(outputs, {"mappings/output/mapping", "Outputs", meta::Code{"output_"}});
+    form.list(assignments,
+              {"mappings/parameters/variablemapping", "Parameters and variables", meta::Code{"mapping_parameter_"}});
+    form.flag(inherits, {"mappings/parameters/inherit_all_vars", "Parameters take the caller's variables",
+                         meta::Code{"mapping_parameter_inherit_all_vars"}});
+    form.ignored({"allow_multiple_input", "Allow several inputs"});
+    form.ignored({"allow_multiple_output", "Allow several outputs"});
     form.unsupported({"input/connector/field", "Renamed fields in the form of Kettle 2"});
   }
 };

@@ -11,7 +11,7 @@ struct Settings {
   bool puts_declared_first = false;
 
   void declare(meta::Form& form) {
-    form.list(fields, {"fields/field", "Fields that the caller must give"});
+    form.list(fields, {"fields/field", "Fields that the caller must give", meta::Code{"field_"}});
     form.flag(puts_declared_first, {"fields/select_unspecified", "Put these first, and the others after them by name"});
   }
 };

@@ -20,6 +20,7 @@ struct Injection {
   void declare(meta::Form& form) {
     form.text(step, {"target_step_name", "Step of the template"});
     form.text(key, {"target_attribute_key", "Setting"});
+    form.ignored({"target_detail", "The setting is in a list"});
     form.text(source_step, {"source_step", "Step with the values"});
     form.text(source_field, {"source_field", "Its field or, with no step, a constant"});
   }
@@ -32,6 +33,8 @@ struct OutputField {
   void declare(meta::Form& form) {
     form.text(name, {"source_output_field_name", "Name", meta::Role::new_field});
     form.choice(type, {"source_output_field_type", "Type"}, type_choices);
+    form.ignored({"source_output_field_length", "Length"});
+    form.ignored({"source_output_field_precision", "Precision"});
   }
 };
 
@@ -47,7 +50,7 @@ struct Settings {
 
   void declare(meta::Form& form) {
     declare_callee(form, callee, {.name = "trans_name", .directory = "directory_path", .id = "trans_object_id"});
-    form.list(injections, {"mappings/mapping", "Injections"});
+    form.list(injections, {"mappings/mapping", "Injections", meta::Code{"mapping_"}});
     form.text(result_step, {"source_step", "Step of the template whose rows to give"});
     form.list(output_fields, {"source_output_fields/source_output_field", "Fields of those rows"});
     form.text(stream_source, {"stream_source_step", "Step whose rows go into the template"});

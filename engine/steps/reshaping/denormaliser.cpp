@@ -27,6 +27,8 @@ struct Pivot {
     form.text(name, {"target_name", "Name", meta::Role::new_field});
     form.text(key, {"key_value", "Key of the rows that fill it"});
     form.text(value_field, {"field_name", "Field with the value", meta::Role::field});
+    form.ignored({"target_currency_symbol", "Currency symbol"});
+    form.ignored({"target_null_string", "Text for null"});
     form.choice(type, {"target_type", "Type"}, type_choices);
     form.integer(length, {"target_length", "Length"});
     form.integer(precision, {"target_precision", "Precision"});
@@ -61,7 +63,7 @@ struct Settings {
 
   void declare(meta::Form& form) {
     form.text(key_field, {"key_field", "Field with the key", meta::Role::field});
-    form.list(group, {"group/field", "Fields that make a group"});
+    form.list(group, {"group/field", "Fields that make a group", meta::Code{"group_"}});
     form.list(pivots, {"fields/field", "New fields"});
   }
 };

@@ -9,7 +9,9 @@ namespace {
 struct NewField {
   std::string name;
 
-  void declare(meta::Form& form) { form.text(name, {"name", "Name", meta::Role::new_field}); }
+  void declare(meta::Form& form) {
+    form.text(name, {"name", "Name", meta::Role::new_field, meta::Code{"target_field"}});
+  }
 };
 
 struct Settings {

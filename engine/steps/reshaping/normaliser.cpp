@@ -26,7 +26,7 @@ struct Settings {
 
   void declare(meta::Form& form) {
     form.text(type_field, {"typefield", "Field for the type", meta::Role::new_field});
-    form.list(items, {"fields/field", "Fields"});
+    form.list(items, {"fields/field", "Fields", meta::Code{"field_"}});
   }
 };
 

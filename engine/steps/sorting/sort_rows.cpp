@@ -21,6 +21,7 @@ struct Key {
     form.flag(case_sensitive, {"case_sensitive", "Case sensitive"});
     form.flag(presorted, {"presorted", "Already sorted"});
     form.unsupported({"collator_enabled", "Sort by the rules of the locale"});
+    form.ignored({"collator_strength", "Strength of the collator"});
   }
 };
 
@@ -31,9 +32,14 @@ struct Settings {
   std::string folder;
 
   void declare(meta::Form& form) {
-    form.list(keys, {"fields/field", "Keys"});
+    form.list(keys, {"fields/field", "Keys", meta::Code{"field_"}});
     form.flag(unique, {"unique_rows", "Keep only the first row of each key"});
     form.text(folder, {"directory", "Folder for temporary files"});
+    form.ignored({"prefix", "Start of their names"});
+    form.ignored({"sort_size", "Rows to keep in memory"});
+    form.ignored({"free_memory", "Memory to leave free"});
+    form.ignored({"compress", "Compress temporary files"});
+    form.ignored({"compress_variable", "Variable that says so"});
   }
 };
 

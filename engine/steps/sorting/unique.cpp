@@ -11,7 +11,7 @@ struct Key {
 
   void declare(meta::Form& form) {
     form.text(name, {"name", "Field", meta::Role::field});
-    form.flag(ignores_case, {"case_insensitive", "Ignore case"});
+    form.flag(ignores_case, {"case_insensitive", "Ignore case", meta::Code{"case_insensitive"}});
   }
 };
 
@@ -23,9 +23,9 @@ struct Settings {
   std::string error_description;
 
   void declare(meta::Form& form) {
-    form.list(keys, {"fields/field", "Fields to compare; with none, all"});
+    form.list(keys, {"fields/field", "Fields to compare; with none, all", meta::Code{"field_"}});
     form.flag(counts, {"count_rows", "Count the rows of each key"});
-    form.text(count_field, {"count_field", "Count field", meta::Role::new_field});
+    form.text(count_field, {"count_field", "Count field", meta::Role::new_field, meta::Code{"count_fields"}});
     form.flag(rejects_repeats, {"reject_duplicate_row", "Send repeats down the error hop"});
     form.text(error_description, {"error_description", "Error description"});
   }

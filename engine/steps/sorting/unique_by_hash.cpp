@@ -13,9 +13,10 @@ struct Settings {
   std::string error_description;
 
   void declare(meta::Form& form) {
-    form.list(keys, {"fields/field", "Fields to compare; with none, all"});
+    form.list(keys, {"fields/field", "Fields to compare; with none, all", meta::Code{"field_"}});
     form.flag(rejects_repeats, {"reject_duplicate_row", "Send repeats down the error hop"});
     form.text(error_description, {"error_description", "Error description"});
+    form.ignored({"store_values", "Compare values, not only hashes"});
   }
 };
 

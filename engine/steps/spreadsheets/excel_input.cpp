@@ -58,14 +58,17 @@ struct Settings {
     files.declare(form);
     form.flag(names_from_field, {"accept_filenames", "Take the file names from a field"});
     form.text(name_field, {"accept_field", "Field with the file name", meta::Role::field});
+    form.ignored({"accept_stepname", "Step that gives the file names"});
+    form.ignored({"encoding", "Encoding"});
+    form.ignored({"spreadsheet_type", "Kind of workbook"});
     form.flag(adds_result_files, {"add_to_result_filenames", "Add the files to the result"});
-    form.list(sheets, {"sheets/sheet", "Sheets to read; none means all"});
+    form.list(sheets, {"sheets/sheet", "Sheets to read; none means all", meta::Code{"sheet_"}});
     form.flag(header, {"header", "The first row is a header"});
     form.flag(skips_empty_rows, {"noempty", "Pass over empty rows"});
     form.flag(stops_at_empty_row, {"stoponempty", "An empty row ends the sheet"});
     if (form.lacks("noempty")) stops_at_empty_row = true;
     form.integer(limit, {"limit", "Most rows to read"});
-    form.list(fields, {"fields/field", "Fields, one for each column from left to right"});
+    form.list(fields, {"fields/field", "Fields, one for each column from left to right", meta::Code{"field_"}});
     form.flag(strict_types, {"strict_types", "Refuse cells of another type than their field"});
     form.flag(ignores_errors, {"error_ignored", "A cell that does not fit becomes null"});
     form.flag(skips_bad_rows, {"error_line_skipped", "Leave out the row of such a cell"});
@@ -75,8 +78,17 @@ struct Settings {
     form.text(number_field, {"rownumfield", "Field for the count of rows so far", meta::Role::new_field});
     file_fields.declare(form);
     if (!ignores_errors) return;
-    form.unsupported({"line_number_files_destination_directory", "Folder for the numbers of bad rows"});
-    form.unsupported({"error_line_files_destination_directory", "Folder for the names of missing files"});
+    form.unsupported({"line_number_files_destination_directory", "Folder for the numbers of bad rows",
+                      meta::Code{"line_number_files_dest_dir"}});
+    form.unsupported({"error_line_files_destination_directory", "Folder for the names of missing files",
+                      meta::Code{"error_line_files_dest_dir"}});
+    form.ignored(
+        {"bad_line_files_destination_directory", "Folder for warnings", meta::Code{"bad_line_files_dest_dir"}});
+    form.ignored({"bad_line_files_extension", "Extension of those files", meta::Code{"bad_line_files_ext"}});
+    form.ignored(
+        {"error_line_files_extension", "Extension of the lists of missing files", meta::Code{"error_line_files_ext"}});
+    form.ignored(
+        {"line_number_files_extension", "Extension of the lists of bad lines", meta::Code{"line_number_files_ext"}});
   }
 };
 

@@ -28,6 +28,7 @@ struct ListedField {
   void declare(meta::Form& form) {
     form.text(name, {"name", "Field", meta::Role::field});
     form.text(format, {"format", "Format in which a number or date is shown"});
+    form.ignored({"type", "Type"});
   }
 };
 
@@ -44,8 +45,12 @@ struct Settings : OutputSettings {
   void declare(meta::Form& form) {
     declare_output(form);
     form.flag(appends, {"append", "Add the rows to the workbook, if there is one"});
+    form.ignored({"encoding", "Encoding"});
+    form.ignored({"file/usetempfiles", "Use temporary files"});
+    form.ignored({"file/tempdirectory", "Folder for them"});
+    form.ignored({"template/append", "Add the rows below those of the template", meta::Code{"template_append"}});
     form.flag(null_is_blank, {"file/nullisblank", "Null is a blank cell, not an empty text"});
-    form.list(fields, {"fields/field", "Fields; none means all"});
+    form.list(fields, {"fields/field", "Fields; none means all", meta::Code{"field_"}});
     form.choice(header_look.font, {"custom/header_font_name", "Font of the titles"}, fonts);
     form.text(header_size, {"custom/header_font_size", "Its size"});
     form.flag(header_look.bold, {"custom/header_font_bold", "Bold titles"});

@@ -17,11 +17,14 @@ struct ListedField {
     form.text(name, {"name", "Field", meta::Role::field});
     form.text(title, {"title", "Title"});
     form.text(format, {"format", "Format, as Excel spells it"});
-    form.text(style_cell, {"styleCell", "Cell whose style the values take"});
-    form.text(title_style_cell, {"titleStyleCell", "Cell whose style the title takes"});
+    form.text(style_cell, {"styleCell", "Cell whose style the values take", meta::Code{"field_style_cell"}});
+    form.text(title_style_cell,
+              {"titleStyleCell", "Cell whose style the title takes", meta::Code{"field_title_style_cell"}});
     form.flag(is_formula, {"formula", "The values are formulas (xlsx only)"});
-    form.unsupported({"hyperlinkField", "Field with a link"});
-    form.unsupported({"commentField", "Field with a comment"});
+    form.unsupported({"hyperlinkField", "Field with a link", meta::Code{"field_hyperlink_field"}});
+    form.unsupported({"commentField", "Field with a comment", meta::Code{"field_comment_field"}});
+    form.ignored({"commentAuthorField", "Field with its author", meta::Code{"field_comment_author_field"}});
+    form.ignored({"type", "Type"});
   }
 };
 
@@ -47,9 +50,13 @@ struct Settings : OutputSettings {
     form.choice(replaces_file, {"file/if_file_exists", "If the file exists"}, {{"new", true}, {"reuse", false}});
     form.choice(replaces_sheet, {"file/if_sheet_exists", "If the sheet exists"}, {{"new", true}, {"reuse", false}});
     form.flag(activates_sheet, {"makeSheetActive", "The workbook opens at this sheet"});
-    form.flag(uses_template_sheet, {"template/sheet_enabled", "A new sheet is a copy of a template sheet"});
-    form.text(template_sheet, {"template/sheetname", "Template sheet"});
-    form.flag(hides_template_sheet, {"template/hidden", "Hide the template sheet"});
+    form.ignored({"file/stream_data", "Keep few rows in memory"});
+    form.ignored({"file/protected_by", "Who protects the sheet"});
+    form.flag(uses_template_sheet, {"template/sheet_enabled", "A new sheet is a copy of a template sheet",
+                                    meta::Code{"template_sheet_enabled"}});
+    form.text(template_sheet, {"template/sheetname", "Template sheet", meta::Code{"template_sheetname"}});
+    form.flag(hides_template_sheet,
+              {"template/hidden", "Hide the template sheet", meta::Code{"template_sheet_hidden"}});
     form.text(first_cell, {"startingCell", "Cell to start at"});
     form.choice(pushes_rows, {"rowWritingMethod", "Rows that are in the way"}, {{"overwrite", false}, {"push", true}});
     form.flag(appends, {"appendLines", "Start below the last row of a sheet that is reused"});
@@ -58,7 +65,7 @@ struct Settings : OutputSettings {
     form.flag(omits_header, {"appendOmitHeader", "Write no header there"});
     form.flag(keeps_styles, {"leaveExistingStylesUnchanged", "Cells that exist keep their style"});
     form.flag(recalculates, {"forceFormulaRecalculation", "Have formulas worked out afresh when the file is opened"});
-    form.list(fields, {"fields/field", "Fields; none means all"});
+    form.list(fields, {"fields/field", "Fields; none means all", meta::Code{"field_"}});
     // Kettle does not split when it appends, and still numbers the one file.
     if (appends && split_every > 0) split_every = INT32_MAX;
   }

@@ -78,15 +78,15 @@ void OutputSettings::declare_output(meta::Form& form) {
   form.flag(creates_folder, {"file/create_parent_folder", "Create the folder"});
   form.flag(waits_for_rows, {"file/do_not_open_newfile_init", "Create no file without rows"});
   form.flag(adds_result_file, {"add_to_result_filenames", "Add the file to the result"});
-  form.integer(split_every, {"file/splitevery", "Rows in each file"});
+  form.integer(split_every, {"file/splitevery", "Rows in each file", meta::Code{"file_split"}});
   form.text(sheet_name, {"file/sheetname", "Sheet"});
   form.flag(header, {"header", "Titles above the rows"});
   form.flag(footer, {"footer", "Titles below the rows"});
   form.flag(sizes_columns, {"file/autosizecolums", "Fit the columns to their values"});
   form.flag(protects, {"file/protect_sheet", "Protect the sheet"});
   form.text(password, {"file/password", "Password that lifts the protection", meta::Role::secret});
-  form.flag(uses_template, {"template/enabled", "Start from a template"});
-  form.text(template_file, {"template/filename", "Template workbook"});
+  form.flag(uses_template, {"template/enabled", "Start from a template", meta::Code{"template_enabled"}});
+  form.text(template_file, {"template/filename", "Template workbook", meta::Code{"template_filename"}});
 }
 
 struct WorkbookOutput::Source : WrittenField {

@@ -23,6 +23,7 @@ struct Settings {
     form.text(file, {"file_dbf", "File, whose columns are the fields", meta::Role::file_read});
     form.flag(names_from_field, {"accept_filenames", "Read instead the files that a field names"});
     form.text(name_field, {"accept_field", "Field with the file name", meta::Role::field});
+    form.ignored({"accept_stepname", "Step that gives the file names"});
     form.text(encoding, {"charset_name", "Encoding"});
     form.integer(limit, {"limit", "Most rows to read"});
     form.flag(numbers_rows, {"add_rownr", "Number the rows"});

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "engine/runtime/step.h"
 #include "engine/steps/field_list.h"
 #include "engine/steps/text/line_format.h"
@@ -5,6 +7,30 @@
 
 namespace samovar::engine {
 namespace {
+
+/// Tags, with their codes in a database repository.
+constexpr auto file_settings = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"format", ""},
+    {"compression", ""},
+    {"encoding", ""},
+    {"fileNameInField", ""},
+    {"fileNameField", ""},
+    {"create_parent_folder", ""},
+    {"file/do_not_open_new_file_init", ""},
+    {"file/SpecifyFormat", ""},
+    {"file/date_time_format", ""},
+    {"file/add_to_result_filenames", ""},
+    {"file/name", "file_name"},
+    {"file/is_command", "file_is_command"},
+    {"file/servlet_output", "file_servlet_output"},
+    {"file/extention", "file_extention"},
+    {"file/append", "file_append"},
+    {"file/split", "file_add_stepnr"},
+    {"file/haspartno", "file_add_partnr"},
+    {"file/add_date", "file_add_date"},
+    {"file/add_time", "file_add_time"},
+    {"file/splitevery", "file_split"},
+});
 
 struct Settings {
   std::string target;
@@ -19,19 +45,24 @@ struct Settings {
   std::vector<OutputField> fields;
 
   void declare(meta::Form& form) {
-    form.text(target, {"ConcatFields/targetFieldName", "New field", meta::Role::new_field});
-    form.integer(target_length, {"ConcatFields/targetFieldLength", "Its length; 0 is none"});
-    form.flag(removes_fields, {"ConcatFields/removeSelectedFields", "Remove the fields that are joined"});
-    form.list(fields, {"fields/field", "Fields to join; with none, all"});
+    form.text(target, {"ConcatFields/targetFieldName", "New field", meta::Role::new_field,
+                       meta::Code{"ConcatFieldstargetFieldName"}});
+    form.integer(target_length, {"ConcatFields/targetFieldLength", "Its length; 0 is none",
+                                 meta::Code{"ConcatFieldstargetFieldLength"}});
+    form.flag(removes_fields, {"ConcatFields/removeSelectedFields", "Remove the fields that are joined",
+                               meta::Code{"ConcatFieldsremoveSelectedFields"}});
+    form.list(fields, {"fields/field", "Fields to join; with none, all", meta::Code{"field_"}});
     form.text(separator, {"separator", "Separator"});
     form.text(enclosure, {"enclosure", "Enclosure"});
     form.flag(never_encloses_unasked, {"enclosure_fix_disabled", "Leave values bare that hold the separator"});
     form.flag(forces_enclosure, {"enclosure_forced", "Enclose every String"});
-    form.flag(pads, {"file/pad", "Pad fields"});
-    form.flag(fast_dump, {"file/fast_dump", "Ignore masks and lengths"});
+    form.flag(pads, {"file/pad", "Pad fields", meta::Code{"file_pad"}});
+    form.flag(fast_dump, {"file/fast_dump", "Ignore masks and lengths", meta::Code{"file_fast_dump"}});
     form.unsupported({"header", "A first row with the names"});
     form.unsupported({"footer", "A last row with the names"});
     form.unsupported({"endedLine", "A last row with a fixed text"});
+    for (const auto& [path, code] : file_settings)
+      form.ignored({path, "Left over from Text file output", meta::Code{code}});
   }
 
   /// A fast dump encloses either all values or none, and doubles no enclosure within them.

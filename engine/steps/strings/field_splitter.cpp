@@ -31,7 +31,7 @@ struct Settings {
     form.text(field, {"splitfield", "Field to split", meta::Role::field});
     form.text(delimiter, {"delimiter", "Delimiter"});
     form.text(enclosure, {"enclosure", "Enclosure, within which a delimiter does not split"});
-    form.list(parts, {"fields/field", "New fields"});
+    form.list(parts, {"fields/field", "New fields", meta::Code{"field_"}});
   }
 };
 

@@ -25,7 +25,7 @@ struct Settings {
     form.flag(uses_variables, {"usevar", "Replace variables in it"});
     form.text(result_field, {"resultfieldname", "Field for whether it matches", meta::Role::new_field});
     form.flag(captures, {"allowcapturegroups", "Read the groups into fields"});
-    form.list(groups, {"fields/field", "A field for each group"});
+    form.list(groups, {"fields/field", "A field for each group", meta::Code{"field_"}});
     form.flag(replaces_fields, {"replacefields", "Replace fields of the same name"});
     const auto option = [&](char letter, const meta::About& about) {
       bool is_on = false;

@@ -18,7 +18,7 @@ struct Rule : TextEditSettings {
     TextEditSettings::declare(form);
     form.text(search, {"replace_string", "Search for"});
     form.flag(is_regex, {"use_regex", "That is a regular expression"});
-    form.flag(whole_word, {"whole_word", "Only as a whole word"});
+    form.flag(whole_word, {"whole_word", "Only as a whole word", meta::Code{"whole_world"}});
     form.flag(case_sensitive, {"case_sensitive", "Case sensitive"});
     form.flag(unicode, {"is_unicode", "Letter case and character classes go beyond ASCII"});
     form.text(replacement, {"replace_by_string", "Replace with; $1 is a group, and a backslash escapes"});

@@ -21,7 +21,7 @@ struct Settings {
     form.text(part_field, {"newfield", "Field for the part", meta::Role::new_field});
     form.flag(numbers_rows, {"rownum", "Number the parts"});
     form.text(number_field, {"rownum_field", "Field for the number", meta::Role::new_field});
-    form.flag(restarts_numbers, {"resetrownumber", "Start from 1 for each row"});
+    form.flag(restarts_numbers, {"resetrownumber", "Start from 1 for each row", meta::Code{"reset_rownumber"}});
   }
 };
 

@@ -39,7 +39,8 @@ struct Settings {
     form.flag(adds_result_file, {"add_filename_result", "Add the file to the result"});
     form.flag(shares_file, {"parallel", "Copies share the file"});
     form.flag(bare_line_breaks, {"newline_possible", "Line breaks in values that are not enclosed"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
+    form.ignored({"buffer_size", "Size of the read buffer"});
   }
 };
 

@@ -35,7 +35,10 @@ struct Settings {
     form.flag(lazy, {"lazy_conversion", "Lazy conversion"});
     form.flag(shares_file, {"parallel", "Copies share the file"});
     form.flag(adds_result_file, {"add_to_result_filenames", "Add the file to the result"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
+    form.ignored({"line_width", "Width of a line"});
+    form.ignored({"buffer_size", "Size of the read buffer"});
+    form.ignored({"file_type", "Line ends"});
   }
 };
 

@@ -27,9 +27,22 @@ struct ErrorSettings {
     form.text(count_field, {"error_count_field", "Field for the number of bad values", meta::Role::new_field});
     form.text(fields_field, {"error_fields_field", "Field for their fields' names", meta::Role::new_field});
     form.text(text_field, {"error_text_field", "Field for their descriptions", meta::Role::new_field});
-    if (ignored) form.unsupported({"line_number_files_destination_directory", "Folder for the numbers of bad lines"});
-    if (ignored) form.unsupported({"error_line_files_destination_directory", "Folder for the names of missing files"});
-    if (ignored && skips_files) form.unsupported({"file_error_field", "Send bad files down the error hop"});
+    form.ignored(
+        {"bad_line_files_destination_directory", "Folder for warnings", meta::Code{"bad_line_files_dest_dir"}});
+    form.ignored({"bad_line_files_extension", "Extension of those files", meta::Code{"bad_line_files_ext"}});
+    form.ignored(
+        {"error_line_files_extension", "Extension of the lists of missing files", meta::Code{"error_line_files_ext"}});
+    form.ignored(
+        {"line_number_files_extension", "Extension of the lists of bad lines", meta::Code{"line_number_files_ext"}});
+    form.ignored({"file_error_message_field", "Field for why a file is bad"});
+    const auto refuse_if = [&](bool matters, const meta::About& about) {
+      matters ? form.unsupported(about) : form.ignored(about);
+    };
+    refuse_if(ignored, {"line_number_files_destination_directory", "Folder for the numbers of bad lines",
+                        meta::Code{"line_number_files_dest_dir"}});
+    refuse_if(ignored, {"error_line_files_destination_directory", "Folder for the names of missing files",
+                        meta::Code{"error_line_files_dest_dir"}});
+    refuse_if(ignored && skips_files, {"file_error_field", "Send bad files down the error hop"});
   }
 };
 
@@ -65,20 +78,23 @@ struct Settings {
     files.declare(form);
     form.flag(names_from_field, {"accept_filenames", "Take the file names from a field"});
     form.text(name_field, {"accept_field", "Field with the file name", meta::Role::field});
+    form.ignored({"accept_stepname", "Step that gives the file names"});
     form.flag(passes_input, {"passing_through_fields", "Pass on the fields of the row with the name"});
     form.flag(adds_result_files, {"add_to_result_filenames", "Add the files to the result"});
     form.choice(compression, {"file/compression", "Compression"},
                 {{"None", Compression::none}, {"GZip", Compression::gzip}, {"Zip", Compression::zip}});
     form.flag(zipped, {"file/zipped", "Zipped, in files of Kettle 2"});
     form.text(encoding, {"encoding", "Encoding"});
-    form.choice(is_fixed, {"file/type", "Kind of file"}, {{"CSV", false}, {"Fixed", true}});
+    form.choice(is_fixed, {"file/type", "Kind of file", meta::Code{"file_type"}}, {{"CSV", false}, {"Fixed", true}});
     form.choice(counts_bytes, {"length", "Positions count"}, {{"Characters", false}, {"Bytes", true}});
     form.text(separator, {"separator", "Separator"});
     form.text(enclosure, {"enclosure", "Enclosure"});
     form.text(escape, {"escapechar", "Escape"});
+    form.ignored({"enclosure_breaks", "Line breaks inside enclosures"});
+    form.ignored({"format", "Line ends"});
     lines.declare(form);
     form.integer(limit, {"limit", "Most rows to read"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
     form.flag(lenient_dates, {"date_format_lenient", "Lenient dates"});
     form.text(locale, {"date_format_locale", "Locale of dates"});
     errors.declare(form);

@@ -46,12 +46,12 @@ struct Settings {
     form.text(name_field, {"fileNameField", "Field with the file name", meta::Role::field});
     form.flag(creates_folder, {"create_parent_folder", "Create the folder"});
     form.flag(waits_for_rows, {"file/do_not_open_new_file_init", "Create no file without rows"});
-    form.flag(appends, {"file/append", "Append"});
+    form.flag(appends, {"file/append", "Append", meta::Code{"file_append"}});
     form.flag(adds_result_file, {"file/add_to_result_filenames", "Add the file to the result"});
-    form.integer(split_every, {"file/splitevery", "Lines in each file"});
+    form.integer(split_every, {"file/splitevery", "Lines in each file", meta::Code{"file_split"}});
     form.choice(compression, {"compression", "Compression"},
                 {{"None", Compression::none}, {"GZip", Compression::gzip}, {"Zip", Compression::zip}});
-    form.flag(zipped, {"file/zipped", "Zipped, in files of Kettle 2"});
+    form.flag(zipped, {"file/zipped", "Zipped, in files of Kettle 2", meta::Code{"file_zipped"}});
     form.text(encoding, {"encoding", "Encoding"});
     form.text(separator, {"separator", "Separator"});
     form.text(enclosure, {"enclosure", "Enclosure"});
@@ -62,11 +62,13 @@ struct Settings {
     form.choice(line_end, {"format", "Line ends"},
                 {{"UNIX", "\n"}, {"DOS", "\r\n"}, {"CR", "\r"}, {"None", ""}, {"mixed", "\n"}});
     form.text(ending_line, {"endedLine", "Ending line"});
-    form.flag(pads, {"file/pad", "Pad fields"});
-    form.flag(fast_dump, {"file/fast_dump", "Ignore masks and lengths"});
-    form.list(fields, {"fields/field", "Fields"});
-    form.flag(is_command, {"file/is_command", "Run the file name as a command, and give it the lines"});
-    form.flag(to_output, {"file/servlet_output", "Write to standard output instead"});
+    form.flag(pads, {"file/pad", "Pad fields", meta::Code{"file_pad"}});
+    form.flag(fast_dump, {"file/fast_dump", "Ignore masks and lengths", meta::Code{"file_fast_dump"}});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
+    form.flag(is_command, {"file/is_command", "Run the file name as a command, and give it the lines",
+                           meta::Code{"file_is_command"}});
+    form.flag(to_output,
+              {"file/servlet_output", "Write to standard output instead", meta::Code{"file_servlet_output"}});
     if (!to_output && !is_command) return;
     is_command = !to_output;
     if (is_command)

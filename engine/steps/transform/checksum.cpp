@@ -29,7 +29,7 @@ struct Settings {
                  {"MD5", Algorithm::md5},
                  {"SHA-1", Algorithm::sha1},
                  {"SHA-256", Algorithm::sha256}});
-    form.list(fields, {"fields/field", "Fields; with none, all"});
+    form.list(fields, {"fields/field", "Fields; with none, all", meta::Code{"field_"}});
     form.text(new_field, {"resultfieldName", "New field", meta::Role::new_field});
     form.choice(notation, {"resultType", "Notation of a digest; CRC32 and ADLER32 are Integers"},
                 {{"string", Notation::decimal}, {"hexadecimal", Notation::hexadecimal}, {"binary", Notation::binary}});

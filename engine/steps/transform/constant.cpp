@@ -8,7 +8,7 @@ namespace {
 struct Settings {
   std::vector<ConstantSettings> fields;
 
-  void declare(meta::Form& form) { form.list(fields, {"fields/field", "Fields"}); }
+  void declare(meta::Form& form) { form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}}); }
 };
 
 class Constant final : public BatchStep {

@@ -16,7 +16,7 @@ struct Settings {
     form.text(new_field, {"resultfieldName", "New field", meta::Role::new_field});
     form.text(start, {"start", "Start at; with none, 1"});
     form.text(increment, {"increment", "Increment by; with none, 1"});
-    form.list(fields, {"fields/field", "Fields to watch; with none, all"});
+    form.list(fields, {"fields/field", "Fields to watch; with none, all", meta::Code{"field_"}});
   }
 };
 

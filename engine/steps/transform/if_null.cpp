@@ -10,10 +10,10 @@ struct Filling {
   std::string mask;
   bool is_empty_string = false;
 
-  void declare_value(meta::Form& form, std::string_view empty_string_tag) {
-    form.text(value, {"value", "Value"});
-    form.text(mask, {"mask", "Its format; with none, the field's"});
-    form.flag(is_empty_string, {empty_string_tag, "Set empty string"});
+  void declare_value(meta::Form& form, std::string_view empty_string_tag, meta::Code value_code, meta::Code mask_code) {
+    form.text(value, {"value", "Value", value_code});
+    form.text(mask, {"mask", "Its format; with none, the field's", mask_code});
+    form.flag(is_empty_string, {empty_string_tag, "Set empty string", meta::Code{empty_string_tag}});
   }
 };
 
@@ -22,7 +22,7 @@ struct FieldFilling : Filling {
 
   void declare(meta::Form& form) {
     form.text(name, {"name", "Field", meta::Role::field});
-    declare_value(form, "set_empty_string");
+    declare_value(form, "set_empty_string", {"replace_value"}, {"replace_mask"});
   }
 };
 
@@ -31,7 +31,7 @@ struct TypeFilling : Filling {
 
   void declare(meta::Form& form) {
     form.choice(type, {"name", "Type"}, type_choices);
-    declare_value(form, "set_type_empty_string");
+    declare_value(form, "set_type_empty_string", {"type_replace_value"}, {"type_replace_mask"});
   }
 };
 
@@ -44,9 +44,9 @@ struct Settings {
 
   void declare(meta::Form& form) {
     form.flag(by_field, {"selectFields", "Only in the listed fields"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
     form.flag(by_type, {"selectValuesType", "Only in fields of the listed types"});
-    form.list(types, {"valuetypes/valuetype", "Types"});
+    form.list(types, {"valuetypes/valuetype", "Types", meta::Code{"type_"}});
     form.text(all.value, {"replaceAllByValue", "Value for all fields"});
     form.text(all.mask, {"replaceAllMask", "Its format, for dates"});
     form.flag(all.is_empty_string, {"setEmptyStringAll", "Set empty string in all fields"});

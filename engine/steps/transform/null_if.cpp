@@ -20,7 +20,7 @@ struct Rule {
 struct Settings {
   std::vector<Rule> rules;
 
-  void declare(meta::Form& form) { form.list(rules, {"fields/field", "Values"}); }
+  void declare(meta::Form& form) { form.list(rules, {"fields/field", "Values", meta::Code{"field_"}}); }
 };
 
 class NullIf final : public BatchStep {

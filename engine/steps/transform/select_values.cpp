@@ -49,9 +49,10 @@ struct Changed : Selected {
     form.flag(format.lenient_dates, {"date_format_lenient", "Lenient dates"});
     form.text(format.locale, {"date_format_locale", "Date locale"});
     form.text(format.time_zone, {"date_format_timezone", "Time zone"});
-    form.flag(format.lenient_numbers, {"lenient_string_to_number", "Lenient numbers"});
+    form.flag(format.lenient_numbers,
+              {"lenient_string_to_number", "Lenient numbers", meta::Code{"lenient_string_to_number"}});
     form.text(format.encoding, {"encoding", "Encoding"});
-    form.text(format.decimal_symbol, {"decimal_symbol", "Decimal symbol"});
+    form.text(format.decimal_symbol, {"decimal_symbol", "Decimal symbol", meta::Code{"meta_edecimal_symbol"}});
     form.text(format.grouping_symbol, {"grouping_symbol", "Grouping symbol"});
     form.text(format.currency_symbol, {"currency_symbol", "Currency symbol"});
     form.choice(ends_laziness, {"storage_type", "Binary to normal"}, {{"binary-string", false}, {"normal", true}});
@@ -81,10 +82,10 @@ struct Settings {
   std::vector<Changed> changed;
 
   void declare(meta::Form& form) {
-    form.list(selected, {"fields/field", "Select and alter"});
+    form.list(selected, {"fields/field", "Select and alter", meta::Code{"field_"}});
     form.flag(keeps_others, {"fields/select_unspecified", "Include unspecified fields, ordered by name"});
-    form.list(removed, {"fields/remove", "Remove"});
-    form.list(changed, {"fields/meta", "Metadata"});
+    form.list(removed, {"fields/remove", "Remove", meta::Code{"remove_"}});
+    form.list(changed, {"fields/meta", "Metadata", meta::Code{"meta_"}});
   }
 };
 

@@ -12,9 +12,9 @@ struct Assignment {
 
   void declare(meta::Form& form) {
     form.text(field, {"name", "Field", meta::Role::field});
-    form.text(value, {"value", "Value; none is null"});
-    form.text(mask, {"mask", "Its format; with none, the field's"});
-    form.flag(is_empty_string, {"set_empty_string", "Set empty string"});
+    form.text(value, {"value", "Value; none is null", meta::Code{"replace_value"}});
+    form.text(mask, {"mask", "Its format; with none, the field's", meta::Code{"replace_mask"}});
+    form.flag(is_empty_string, {"set_empty_string", "Set empty string", meta::Code{"set_empty_string"}});
   }
 };
 
@@ -23,7 +23,7 @@ struct Settings {
   bool uses_variables = false;
 
   void declare(meta::Form& form) {
-    form.list(assignments, {"fields/field", "Fields"});
+    form.list(assignments, {"fields/field", "Fields", meta::Code{"field_"}});
     form.flag(uses_variables, {"usevar", "Replace variables in the values"});
   }
 };

@@ -9,14 +9,14 @@ struct Assignment {
 
   void declare(meta::Form& form) {
     form.text(target, {"name", "Field", meta::Role::field});
-    form.text(source, {"replaceby", "Field whose value it takes", meta::Role::field});
+    form.text(source, {"replaceby", "Field whose value it takes", meta::Role::field, meta::Code{"replace_by"}});
   }
 };
 
 struct Settings {
   std::vector<Assignment> assignments;
 
-  void declare(meta::Form& form) { form.list(assignments, {"fields/field", "Fields"}); }
+  void declare(meta::Form& form) { form.list(assignments, {"fields/field", "Fields", meta::Code{"field_"}}); }
 };
 
 class SetValueField final : public BatchStep {

@@ -34,7 +34,7 @@ struct Settings {
     form.flag(has_limit, {"limitRows", "Limit rows"});
     form.integer(limit, {"limitRowsNumber", "Number of rows to print"});
     form.text(message, {"logmessage", "Message"});
-    form.list(fields, {"fields/field", "Fields (all if none are listed)"});
+    form.list(fields, {"fields/field", "Fields (all if none are listed)", meta::Code{"field_"}});
   }
 };
 

@@ -13,6 +13,7 @@ using Text = std::string_view;
 
 void ValidationSettings::declare(meta::Form& form) {
   form.text(field, {"name", "Field", meta::Role::field});
+  form.ignored({"validation_name", "Name of the rule"});
   form.flag(allows_null, {"null_allowed", "Allow null (else KVD001)"});
   form.flag(allows_only_null, {"only_null_allowed", "Allow only null (KVD015)"});
   form.choice(format.type, {"data_type", "Type of the bounds and listed values"}, type_choices);

@@ -14,7 +14,7 @@ struct Settings {
   std::string separator;
 
   void declare(meta::Form& form) {
-    form.list(rules, {"validator_field", "Rules"});
+    form.list(rules, {"validator_field", "Rules", meta::Code{"validator_field_"}});
     form.flag(reports_all, {"validate_all", "Report every fault of a row, not only the first"});
     form.flag(joins_errors, {"concat_errors", "Report them in one row"});
     form.text(separator, {"concat_separator", "Separator between them"});

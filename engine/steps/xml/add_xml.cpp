@@ -19,7 +19,8 @@ struct ListedField : FieldSettings {
     form.text(element, {"element", "Name in the XML, if not the field's"});
     form.text(null_text, {"nullif", "Text for null"});
     form.flag(is_attribute, {"attribute", "Written as an attribute"});
-    form.text(owner, {"attributeParentName", "Earlier element that gets the attribute, if not the top one"});
+    form.text(owner, {"attributeParentName", "Earlier element that gets the attribute, if not the top one",
+                      meta::Code{"field_attributeName"}});
   }
 
   const std::string& xml_name() const { return element.empty() ? name : element; }
@@ -49,7 +50,7 @@ struct Settings {
     form.text(encoding, {"encoding", "Encoding that the XML must fit"});
     form.flag(omits_declaration, {"file/omitXMLheader", "Leave out the XML declaration"});
     form.flag(omits_nulls, {"file/omitNullValues", "Leave out the fields that are null"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
   }
 };
 

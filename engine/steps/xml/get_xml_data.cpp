@@ -18,9 +18,9 @@ struct XmlField : ExtractedField {
   void declare(meta::Form& form) {
     ExtractedField::declare(form);
     form.text(path, {"xpath", "XPath from the row's node"});
-    form.choice(is_attribute, {"element_type", "What the path's last name is"},
+    form.choice(is_attribute, {"element_type", "What the path's last name is", meta::Code{"element_type"}},
                 {{"node", false}, {"attribute", true}, {"attribut", true}});
-    form.choice(gives_markup, {"result_type", "The node's text, or its XML"},
+    form.choice(gives_markup, {"result_type", "The node's text, or its XML", meta::Code{"result_type"}},
                 {{"valueof", false}, {"singlenode", true}});
   }
 };
@@ -42,7 +42,8 @@ struct Settings : DocumentSettings {
     form.flag(drops_comments, {"ignorecomments", "Ignore comments"});
     form.flag(has_tokens, {"usetoken", "In a path, @_name- is the value of an earlier field"});
     form.unsupported({"validating", "Validate against the DTD or schema"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
+    form.ignored({"encoding", "Encoding"});
   }
 };
 

@@ -12,7 +12,8 @@ struct PositionedField : ExtractedField {
 
   void declare(meta::Form& form) {
     ExtractedField::declare(form);
-    form.list(positions, {"positions/position", "The way to the value: E=element/1, A=attribute/1 or R=row/1"});
+    form.list(positions, {"positions/position", "The way to the value: E=element/1, A=attribute/1 or R=row/1",
+                          meta::Code{"position_code"}});
   }
 };
 
@@ -25,9 +26,13 @@ struct Settings : DocumentSettings {
     allows_no_files = false;
     adds_result_files = true;
     declare_rows(form);
-    form.list(positions, {"positions/position", "Names of the elements from the top down to a row's"});
+    form.list(positions, {"positions/position", "Names of the elements from the top down to a row's",
+                          meta::Code{"input_position"}});
     form.integer(skipped_rows, {"skip", "Rows to pass over in each file"});
-    form.list(fields, {"fields/field", "Fields"});
+    form.ignored({"file_base_uri", "Base of relative addresses"});
+    form.ignored({"ignore_entities", "Ignore external entities"});
+    form.ignored({"namespace_aware", "Heed namespaces"});
+    form.list(fields, {"fields/field", "Fields", meta::Code{"field_"}});
   }
 };
 

@@ -105,6 +105,7 @@ struct Settings {
     form.flag(from_field, {"sourceFromInput", "Take the documents from a field"});
     form.text(source_field, {"sourceFieldName", "Field with the document", meta::Role::field});
     form.flag(adds_result_files, {"addResultFile", "Add the files to the result"});
+    form.ignored({"xmlLocationColumnField", "Field for the column in the file"});
     form.text(encoding, {"encoding", "Encoding; with UTF-8, the one that the file declares"});
     form.text(skipped_rows, {"nrRowsToSkip", "Rows to pass over in each document"});
     form.text(limit, {"rowLimit", "Number of the last row to read"});

@@ -19,6 +19,7 @@ struct ListedField : OutputField {
     declare_field(form, meta::Role::field);
     form.text(element, {"element", "Name in the XML, if not the field's"});
     form.choice(is_attribute, {"content_type", "Written as"}, {{"Element", false}, {"Attribute", true}});
+    form.ignored({"nullif", "Text for null"});
   }
 };
 
@@ -39,15 +40,15 @@ struct Settings {
     file.declare(form);
     form.flag(waits_for_rows, {"file/do_not_open_newfile_init", "Create no file without rows"});
     form.flag(adds_result_file, {"file/add_to_result_filenames", "Add the files to the result"});
-    form.flag(zipped, {"file/zipped", "Zip each file"});
-    form.integer(split_every, {"file/splitevery", "Rows in each file"});
-    form.unsupported({"file/servlet_output", "Write to the servlet's response"});
+    form.flag(zipped, {"file/zipped", "Zip each file", meta::Code{"file_zipped"}});
+    form.integer(split_every, {"file/splitevery", "Rows in each file", meta::Code{"file_split"}});
+    form.unsupported({"file/servlet_output", "Write to the servlet's response", meta::Code{"file_servlet_output"}});
     form.text(encoding, {"encoding", "Encoding"});
     form.text(name_space, {"name_space", "Default namespace"});
     form.text(top_element, {"xml_main_element", "Top element"});
     form.text(row_element, {"xml_repeat_element", "Element for each row"});
     form.flag(omits_nulls, {"file/omit_null_values", "Leave out the listed fields that are null"});
-    form.list(fields, {"fields/field", "Fields; none means all"});
+    form.list(fields, {"fields/field", "Fields; none means all", meta::Code{"field_"}});
   }
 };
 
