@@ -47,6 +47,12 @@ Access Access::in(std::int64_t revision) const {
   return then;
 }
 
+Access Access::on_server() const {
+  Access there = *this;
+  there.is_on_server_ = true;
+  return there;
+}
+
 std::vector<std::string> Access::readable_below_key(std::string_view key) const {
   std::vector<std::string> keys;
   for (const Grant& grant : grants_) {
@@ -65,12 +71,12 @@ std::vector<std::string> Access::readable_below_key(std::string_view key) const 
 
 bool Access::allows_key(Right right, std::string_view key) const {
   return std::ranges::any_of(grants_, [&](const Grant& grant) {
-    return holds(grant) && grant.gives(right) && is_within(key, grant.directory_key);
+    return holds(grant) && grant.gives(needed_for(right)) && is_within(key, grant.directory_key);
   });
 }
 
 void Access::refuse(Right right, std::string_view path) const {
-  throw Forbidden(fmt::format("{} lacks the right '{}' on {}", user_, name_of(right), path));
+  throw Forbidden(fmt::format("{} lacks the right '{}' on {}", user_, name_of(needed_for(right)), path));
 }
 
 }  // namespace samovar::auth

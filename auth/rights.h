@@ -63,6 +63,11 @@ class Access {
   /// open up that one's past.
   Access in(std::int64_t revision) const;
 
+  /// For a run on the server, where passwords do not reach the user: the right `run` then stands in for `secrets`.
+  Access on_server() const;
+  bool is_on_server() const { return is_on_server_; }
+  Right needed_for(Right right) const { return is_on_server_ && right == Right::secrets ? Right::run : right; }
+
   template <typename Path>
   bool allows(Right right, const Path& path) const {
     return allows_key(right, path.key());
@@ -95,6 +100,7 @@ class Access {
   std::string user_;
   std::vector<Grant> grants_;
   std::int64_t revision_ = std::numeric_limits<std::int64_t>::max() - 1;
+  bool is_on_server_ = false;
 };
 
 }  // namespace samovar::auth

@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
-#include <map>
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "auth/password.h"
+#include "engine/runtime/environment.h"
 #include "engine/runtime/registry.h"
 #include "meta/error.h"
-#include "repo-server/api/server.h"
+#include "repo-server/invocation.h"
+#include "repo-server/serve.h"
 #include "repo-server/store/backup.h"
 #include "repo-server/store/rotation.h"
 #include "repo-server/store/verify.h"
@@ -33,79 +33,22 @@ constexpr std::string_view usage = R"(usage: samovar-server [OPTION...]         
   --tls-key FILE    and this PEM private key
   --help, --version
 
+For runs on the server:
+  --isolation KIND      bubblewrap, the default; or none, which lets any author read all that the server can
+  --hide PATHS          more files and folders to keep from runs, with commas between
+  --pass-env NAMES      more environment variables to give to runs, with commas between
+  --worker-url URL      where workers reach a server; by default this one
+  --max-runs N          at once, among all servers of the database; by default 8
+  --time-limit SECONDS  for each run; by default none
+  --memory-limit MB     for each run; by default none
+  --log-limit MB        of each run's log that is kept; by default 10
+  --keep-runs DAYS      by default 90
+  --patience SECONDS    for which a worker goes on without a server; by default 60
+  --mail-server URL     for alerts: smtp://, smtp+starttls:// or smtps://USER@HOST:PORT; set SAMOVAR_MAIL_PASSWORD
+  --mail-from ADDRESS   their sender
+
 At the first start, admin's password comes from SAMOVAR_ADMIN_PASSWORD, or is generated and shown once.
 )";
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-struct Invocation {
-  explicit Invocation(std::span<char*> arguments);
-
-  std::filesystem::path data_folder() const;
-  /// A path in the data folder, which is made if need be.
-  std::string in_data(std::string_view name) const;
-  std::string database_url() const { return database.empty() ? "sqlite:" + in_data("repository.db") : database; }
-  std::string key_path() const { return key_file.empty() ? in_data("secrets.key") : key_file; }
-
-  std::vector<std::string> words;
-  std::string data;
-  std::string database = environment("SAMOVAR_DATABASE");
-  std::string key_file;
-  api::Endpoint endpoint;
-  bool rebuild = false;
-};
-
-Invocation::Invocation(std::span<char*> arguments) {
-  const std::map<std::string_view, std::string*> options{
-      {"--data", &data},
-      {"--database", &database},
-      {"--key-file", &key_file},
-      {"--listen", &endpoint.address},
-      {"--tls-cert", &endpoint.certificate_file},
-      {"--tls-key", &endpoint.private_key_file},
-  };
-  for (auto next = arguments.begin(); next != arguments.end(); ++next) {
-    const std::string_view argument = *next;
-    if (argument == "--help" || argument == "--version") {
-      words.assign(1, std::string(argument));
-      return;
-    }
-    if (!argument.starts_with('-')) {
-      words.emplace_back(argument);
-      continue;
-    }
-    if (argument == "--rebuild") {
-      rebuild = true;
-      continue;
-    }
-    const std::string_view name = argument.substr(0, argument.find('='));
-    const auto option = options.find(name);
-    if (option == options.end()) throw UserError("unknown option {}; see --help", name);
-    std::string_view value = argument.substr(std::min(name.size() + 1, argument.size()));
-    if (name == argument && next + 1 != arguments.end()) value = *++next;
-    if (value.empty()) throw UserError("{} needs a value", name);
-    *option->second = value;
-  }
-  if (rebuild && (words.empty() || words.front() != "verify")) throw UserError("--rebuild goes with verify");
-  if (endpoint.certificate_file.empty() != endpoint.private_key_file.empty()) {
-    throw UserError("--tls-cert and --tls-key go together");
-  }
-}
-
-std::filesystem::path Invocation::data_folder() const {
-  if (!data.empty()) return data;
-  if (const std::string base = environment("XDG_DATA_HOME"); !base.empty()) return base + "/samovar";
-  if (const std::string home = environment("HOME"); !home.empty()) return home + "/.local/share/samovar";
-  throw UserError("name a folder with --data");
-}
-
-std::string Invocation::in_data(std::string_view name) const {
-  std::filesystem::create_directories(data_folder());
-  return data_folder() / name;
-}
 
 /// So that a mistyped --data does not make a second, empty repository.
 std::string existing_database(const Invocation& invocation) {
@@ -118,7 +61,7 @@ std::string existing_database(const Invocation& invocation) {
 
 void reset_password(const Invocation& invocation) {
   store::Repository repository(existing_database(invocation));
-  const std::string given = environment("SAMOVAR_NEW_PASSWORD");
+  const std::string given = engine::environment("SAMOVAR_NEW_PASSWORD");
   const std::string password = given.empty() ? auth::generate_password() : given;
   store::Accounts(repository).reset_password(invocation.words[1], password);
   fmt::print(stderr, "{} has a new password, and no tokens.\n", invocation.words[1]);
@@ -188,43 +131,6 @@ void restore(const Invocation& invocation) {
     fmt::print(stderr, "Before the server can start, put the key {} in {}.\n", done.key_fingerprint,
                invocation.key_path());
   }
-}
-
-/// Each connection is an open file.
-void raise_open_file_limit() {
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-  }
-}
-
-void serve(const Invocation& invocation) {
-  raise_open_file_limit();
-  store::Repository repository(invocation.database_url());
-  repository.load_key(invocation.key_path());
-
-  // Blocked before any thread starts, so that only sigwait() below receives them.
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  sigaddset(&stop_signals, SIGTERM);
-  sigaddset(&stop_signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  api::Server server(invocation.endpoint);
-
-  store::Accounts accounts(repository);
-  const std::string given = environment("SAMOVAR_ADMIN_PASSWORD");
-  const std::string password = given.empty() ? auth::generate_password() : given;
-  if (accounts.create_first_users(password) && given.empty()) {
-    fmt::print(stderr, "The password of admin, shown only this once: {}\n", password);
-  }
-  if (server.is_exposed()) fmt::print(stderr, "Warning: without --tls-cert, passwords cross the network in clear.\n");
-
-  const api::Services services{repository, accounts, engine::Registry::instance()};
-  server.start(services);
-  fmt::print(stderr, "Listening on {}\n", server.url());
-  int received = 0;
-  sigwait(&stop_signals, &received);
-  server.stop();
 }
 
 void run(const Invocation& invocation) {

@@ -4,6 +4,7 @@
 #include <istream>
 #include <ostream>
 #include <random>
+#include <thread>
 
 #include "cli/terminal.h"
 #include "meta/xml.h"
@@ -33,6 +34,9 @@ Connection::Reply accepted(Connection::Reply reply) {
   if (reply.status == 200) return reply;
   const std::string body = reply.read_all();
   const Json error = body.starts_with('{') ? Json::parse(body).object("error") : Json();
+  // Such as a proxy gives while the server behind it restarts.
+  if (!error.has("code") && reply.status >= 500)
+    throw Unreachable("the reply has the status {}, and is not a Samovar server's", reply.status);
   if (!error.has("code")) throw UserError("the reply has the status {}, and is not a Samovar server's", reply.status);
   throw ServerError(error);
 }
@@ -61,6 +65,20 @@ ServerError::ServerError(const Json& error) : UserError("{}", text_of(error)), e
 bool ServerError::has_problem(std::string_view code) const {
   return std::ranges::any_of(error_.objects("problems"),
                              [&](const Json& problem) { return problem.text("code") == code; });
+}
+
+void with_patience(std::chrono::seconds patience, const std::function<void()>& request) {
+  for (const auto deadline = std::chrono::steady_clock::now() + patience;;) {
+    try {
+      return request();
+    } catch (const UserError& error) {
+      const auto* refusal = dynamic_cast<const ServerError*>(&error);
+      const bool may_pass =
+          refusal != nullptr ? refusal->code() == "unavailable" : dynamic_cast<const Unreachable*>(&error) != nullptr;
+      if (!may_pass || std::chrono::steady_clock::now() >= deadline) throw;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
 }
 
 Client::Client(Access access) : access_(std::move(access)), connection_(access_.url, access_.ca_file) {}
@@ -112,9 +130,9 @@ Json Client::send(std::string method, std::string_view resource, const Json& bod
           .read_all());
 }
 
-void Client::list(Query query, const std::function<void(const Json& page)>& visit) {
+void Client::list(Query query, const std::function<void(const Json& page)>& visit, std::string_view resource) {
   while (true) {
-    const Json page = get("/entries", query);
+    const Json page = get(resource, query);
     visit(page);
     if (!page.has("next")) return;
     query["after"] = page.text("next");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
@@ -28,6 +29,9 @@ class ServerError : public UserError {
   Json error_;
 };
 
+/// Makes the request again for that long while the server or its database is away.
+void with_patience(std::chrono::seconds patience, const std::function<void()>& request);
+
 /// The API of docs/openapi.yaml; a resource is named without `/api/v1`. Failures are UserErrors. Not thread-safe.
 class Client {
  public:
@@ -50,7 +54,7 @@ class Client {
   Json send(std::string method, std::string_view resource, const Json& body = {});
 
   /// Gives `visit` each page of `/entries`. All are of one revision.
-  void list(Query query, const std::function<void(const Json& page)>& visit);
+  void list(Query query, const std::function<void(const Json& page)>& visit, std::string_view resource = "/entries");
   meta::Catalog::Artifact content(const Query& query, std::string_view resource = "/content");
   /// Gives `visit` each entry of `/export`, and returns the revision.
   std::int64_t export_records(const Query& query, const RecordSink& visit);

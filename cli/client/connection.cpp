@@ -66,7 +66,8 @@ std::string Connection::Reply::read_all() const {
     bytes.append(block.data(), body->gcount());
     if (bytes.size() > max_reply_bytes) throw UserError("the server's reply is over {} MiB", max_reply_bytes >> 20);
   }
-  if (body->bad() || bytes.size() != length.value_or(bytes.size())) throw UserError("the server's reply was cut short");
+  if (body->bad() || bytes.size() != length.value_or(bytes.size()))
+    throw Unreachable("the server's reply was cut short");
   return bytes;
 }
 
@@ -102,7 +103,7 @@ Connection::Reply Connection::send(const Request& request) {
             url_, cause);
       }
       if (!request.repeatable || count == attempts || dynamic_cast<const Poco::TimeoutException*>(&error) != nullptr) {
-        throw UserError("cannot reach the server at {}: {}", url_, cause);
+        throw Unreachable("cannot reach the server at {}: {}", url_, cause);
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(500 * (count - 1)));
     }

@@ -7,11 +7,19 @@
 #include <string>
 #include <string_view>
 
+#include "meta/error.h"
+
 namespace Poco::Net {
 class HTTPClientSession;
 }
 
 namespace samovar::cli {
+
+/// No answer, or only part of one. The same request may work later.
+class Unreachable : public UserError {
+ public:
+  using UserError::UserError;
+};
 
 /// HTTP to one server, kept alive between requests. Over TLS, the certificate's chain and name are always verified.
 /// Failures are UserErrors that name the server. Not thread-safe.

@@ -80,6 +80,11 @@ std::vector<std::string> Json::texts(std::string_view name) const {
   return found;
 }
 
+Json& Json::add(const Json& other) {
+  tree_->value.update(other.tree_->value);
+  return *this;
+}
+
 Json& Json::set_text(std::string_view name, std::string_view value) {
   tree_->value[std::string(name)] = value;
   return *this;

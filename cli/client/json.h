@@ -30,6 +30,8 @@ class Json {
   std::vector<Json> objects(std::string_view name) const;
   std::vector<std::string> texts(std::string_view name) const;
 
+  /// Sets each member of `other`.
+  Json& add(const Json& other);
   Json& set_text(std::string_view name, std::string_view value);
   Json& set_number(std::string_view name, std::int64_t value);
   Json& set_flag(std::string_view name, bool value);

@@ -17,13 +17,18 @@ class ServerCatalog : public engine::ReleaseCatalog {
                                                   {"revision", choice.revision},
                                                   {"environment", access.environment},
                                                   {"look", choice.only_looks ? "true" : "false"}});
-    release_ = {start.number("revision"), start.text("tag"), start.number("connections"), start.text("environment"),
-                start.number("environment_version")};
-    for (const Json& variable : start.objects("variables"))
-      release_.variables[variable.text("name")] = variable.text("value");
+    release_ = release_of(start);
     for (const char* name : {"revision", "connections", "environment_id"})
       versions_[name] = std::to_string(start.number(name));
   }
+
+  /// The server knows a worker's versions by its token.
+  ServerCatalog(const Access& access, Release release, std::chrono::seconds patience)
+      : client_(access),
+        release_(std::move(release)),
+        entries_("/worker/entries"),
+        content_("/worker/content"),
+        patience_(patience) {}
 
   const Release& release() const override { return release_; }
 
@@ -32,12 +37,14 @@ class ServerCatalog : public engine::ReleaseCatalog {
     std::vector<Entry> entries;
     bool is_directory = false;
     unless_missing([&] {
-      client_.list({{"path", directory.text()}, {"revision", versions_.at("revision")}}, [&](const Json& page) {
+      entries.clear();
+      const auto add = [&](const Json& page) {
         is_directory = page.object("entry").text("kind") == "directory";
         for (const Json& entry : page.objects("entries")) {
           entries.push_back({meta::Path(entry.text("path")), entry.text("kind") == "directory"});
         }
-      });
+      };
+      client_.list({{"path", directory.text()}, {"revision", std::to_string(release_.revision)}}, add, entries_);
     });
     return is_directory ? std::optional(std::move(entries)) : std::nullopt;
   }
@@ -48,7 +55,7 @@ class ServerCatalog : public engine::ReleaseCatalog {
     std::optional<Artifact> artifact;
     Client::Query query = versions_;
     query["path"] = path.text();
-    unless_missing([&] { artifact = client_.content(query, "/run/content"); });
+    unless_missing([&] { artifact = client_.content(query, content_); });
     cached_bytes_ += meta::max_path_bytes + (artifact ? artifact->bytes.size() : 0);
     if (cached_bytes_ > max_cached_bytes) {
       cache_.clear();
@@ -58,9 +65,9 @@ class ServerCatalog : public engine::ReleaseCatalog {
   }
 
  private:
-  static void unless_missing(const std::function<void()>& request) {
+  void unless_missing(const std::function<void()>& request) const {
     try {
-      request();
+      with_patience(patience_, request);
     } catch (const ServerError& error) {
       if (error.code() != "not_found") throw;
     }
@@ -70,11 +77,29 @@ class ServerCatalog : public engine::ReleaseCatalog {
   mutable Client client_;
   Release release_;
   Client::Query versions_;
+  std::string_view entries_ = "/entries";
+  std::string_view content_ = "/run/content";
+  std::chrono::seconds patience_{0};
   mutable std::map<std::string, std::optional<Artifact>> cache_;
   mutable std::size_t cached_bytes_ = 0;
 };
 
 }  // namespace
+
+engine::ReleaseCatalog::Release release_of(const Json& start) {
+  engine::ReleaseCatalog::Release release{start.number("revision"), start.text("tag"), start.number("connections"),
+                                          start.text("environment"), start.number("environment_version")};
+  for (const Json& variable : start.objects("variables"))
+    release.variables[variable.text("name")] = variable.text("value");
+  return release;
+}
+
+std::unique_ptr<engine::ReleaseCatalog> open_worker_catalog(const Access& access,
+                                                            engine::ReleaseCatalog::Release release,
+                                                            std::chrono::seconds patience) {
+  return std::make_unique<ServerCatalog>(access, std::move(release), patience);
+}
+
 }  // namespace samovar::cli
 
 samovar::engine::ReleaseCatalog* samovar_open_server_catalog(const samovar::cli::Access& access,

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <chrono>
+#include <memory>
+
+#include "cli/client/json.h"
 #include "cli/repository/access.h"
 #include "engine/catalogs/release_catalog.h"
 
@@ -11,6 +15,14 @@ struct ReleaseChoice {
   std::string revision;  ///< A number or a tag. Empty for the environment's tag, or else the newest.
   bool only_looks = false;
 };
+
+/// From the API's `RunStart`.
+engine::ReleaseCatalog::Release release_of(const Json& start);
+
+/// What a run's token can read. It waits that long for a server that is away.
+std::unique_ptr<engine::ReleaseCatalog> open_worker_catalog(const Access& access,
+                                                            engine::ReleaseCatalog::Release release,
+                                                            std::chrono::seconds patience);
 
 }  // namespace samovar::cli
 

@@ -1,5 +1,5 @@
 #include "repo-server/api/json_reader.h"
-#include "repo-server/api/router.h"
+#include "repo-server/api/reading.h"
 #include "repo-server/store/locks.h"
 #include "repo-server/store/run_files.h"
 #include "repo-server/store/tags.h"
@@ -82,15 +82,7 @@ void start_run(Call& call) {
       store::start_run(call.services.repository, call.caller(), call.services.types,
                        {path_of(call), call.query.text("revision").value_or(""),
                         call.query.text("environment").value_or(""), call.query.flag("look")});
-  Json reply = Json().integer("revision", start.versions.revision).integer("connections", start.versions.connections);
-  if (!start.tag.empty()) reply.text("tag", start.tag);
-  if (start.versions.environment != 0) {
-    reply.text("environment", start.environment).integer("environment_version", start.environment_number);
-    reply.integer("environment_id", start.versions.environment);
-  }
-  call.exchange.reply(reply.array("variables", start.variables, [](const auto& variable) {
-    return Json().text("name", variable.first).text("value", variable.second);
-  }));
+  call.exchange.reply(as_release(start));
 }
 
 void run_content(Call& call) {
@@ -99,12 +91,22 @@ void run_content(Call& call) {
       call.services.repository, call.caller(), call.services.types,
       {call.query.integer("revision").value_or(head), call.query.integer("connections").value_or(head),
        call.query.integer("environment_id").value_or(0)});
-  const store::Snapshot::File file = files.read(path_of(call));
-  call.exchange.set_header("Samovar-Path", percent_encoded(file.version.path));
-  call.exchange.reply(file.bytes, "application/octet-stream");
+  reply_with_file(call, files.read(path_of(call)));
 }
 
 }  // namespace
+
+Json as_release(const store::RunStart& start) {
+  Json json = Json().integer("revision", start.versions.revision).integer("connections", start.versions.connections);
+  if (!start.tag.empty()) json.text("tag", start.tag);
+  if (start.versions.environment != 0) {
+    json.text("environment", start.environment).integer("environment_version", start.environment_number);
+    json.integer("environment_id", start.versions.environment);
+  }
+  return json.array("variables", start.variables, [](const auto& variable) {
+    return Json().text("name", variable.first).text("value", variable.second);
+  });
+}
 
 std::vector<Route> release_routes() {
   return {

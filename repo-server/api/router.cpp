@@ -1,10 +1,8 @@
 #include "repo-server/api/router.h"
 
-#include <cstdio>
-#include <ctime>
-
 #include "meta/error.h"
 #include "meta/text.h"
+#include "repo-server/server_log.h"
 
 namespace samovar::api {
 namespace {
@@ -14,8 +12,9 @@ using store::Refusal;
 
 std::vector<Route> all_routes() {
   std::vector<Route> routes;
-  for (const auto& group : {account_routes(), commit_routes(), environment_routes(), release_routes(), rights_routes(),
-                            search_routes(), tree_routes()}) {
+  for (const auto& group :
+       {account_routes(), commit_routes(), environment_routes(), metrics_routes(), release_routes(), rights_routes(),
+        run_routes(), schedule_routes(), search_routes(), tree_routes(), worker_routes()}) {
     routes.insert(routes.end(), group.begin(), group.end());
   }
   return routes;
@@ -23,19 +22,15 @@ std::vector<Route> all_routes() {
 
 /// What stands for the pattern's `*`, if the path matches.
 std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
-  if (!pattern.ends_with('*')) return pattern == path ? std::optional<std::string_view>("") : std::nullopt;
-  pattern.remove_suffix(1);
-  if (!path.starts_with(pattern) || path.find('/', pattern.size()) != std::string_view::npos) return std::nullopt;
-  return path.substr(pattern.size());
+  const std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == path ? std::optional<std::string_view>("") : std::nullopt;
+  if (!path.starts_with(pattern.substr(0, star))) return std::nullopt;
+  const std::string_view name = path.substr(star, path.find('/', star) - star);
+  return path.substr(star + name.size()) == pattern.substr(star + 1) ? std::optional(name) : std::nullopt;
 }
 
 store::Caller authenticate(const Services& services, const Exchange& exchange) {
-  constexpr std::string_view scheme = "Bearer ";
-  const std::string header = exchange.header("Authorization");
-  if (!meta::equal_ignoring_ascii_case(header.substr(0, scheme.size()), scheme)) {
-    throw Refusal(Reason::unauthenticated, "log in, and send the token as 'Authorization: Bearer TOKEN'");
-  }
-  store::Caller caller = services.accounts.authenticate(meta::trimmed(std::string_view(header).substr(scheme.size())));
+  store::Caller caller = services.accounts.authenticate(bearer_token(exchange));
   caller.address = exchange.client_address();
   return caller;
 }
@@ -89,13 +84,7 @@ void fail(Exchange& exchange, Status status, std::string_view message, std::span
 
 /// The cause may name hosts and tables, so it goes to the log and not to the client. The query is left out.
 void log_failure(const Exchange& exchange, const std::exception& failure) {
-  const std::string line = Json()
-                               .time("time", std::time(nullptr))
-                               .text("method", exchange.method())
-                               .text("path", exchange.path())
-                               .text("error", failure.what())
-                               .line();
-  std::fputs(line.c_str(), stderr);
+  log_event("request", {{"method", exchange.method()}, {"path", exchange.path()}, {"error", failure.what()}});
 }
 
 }  // namespace
@@ -122,6 +111,15 @@ void dispatch(const Services& services, Exchange& exchange) {
     fail(exchange, {500, "internal"}, "the server failed; its log says why");
   }
   exchange.finish();
+}
+
+std::string bearer_token(const Exchange& exchange) {
+  constexpr std::string_view scheme = "Bearer ";
+  const std::string header = exchange.header("Authorization");
+  if (!meta::equal_ignoring_ascii_case(header.substr(0, scheme.size()), scheme)) {
+    throw Refusal(Reason::unauthenticated, "log in, and send the token as 'Authorization: Bearer TOKEN'");
+  }
+  return std::string(meta::trimmed(std::string_view(header).substr(scheme.size())));
 }
 
 std::int64_t limit_of(const Call& call, std::int64_t usual) {

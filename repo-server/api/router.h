@@ -7,8 +7,13 @@
 
 #include "meta/node_type.h"
 #include "repo-server/api/exchange.h"
+#include "repo-server/api/metrics.h"
 #include "repo-server/store/accounts.h"
 #include "repo-server/store/refusal.h"
+
+namespace samovar::runs {
+class Queue;
+}
 
 namespace samovar::api {
 
@@ -17,6 +22,8 @@ struct Services {
   store::Repository& repository;
   store::Accounts& accounts;
   const meta::NodeTypes& types;
+  runs::Queue& runs;
+  RequestCounts& requests;
 };
 
 /// A request that has found its route.
@@ -35,7 +42,7 @@ struct Route {
   enum class Open { to_users, to_anyone };
 
   std::string_view method;
-  std::string_view path;  ///< May end in `/*`.
+  std::string_view path;  ///< One of its names may be `*`.
   void (*handle)(Call&);
   std::vector<std::string_view> parameters = {};
   Open open = Open::to_users;
@@ -45,13 +52,20 @@ struct Route {
 std::vector<Route> account_routes();
 std::vector<Route> commit_routes();
 std::vector<Route> environment_routes();
+std::vector<Route> metrics_routes();
 std::vector<Route> release_routes();
 std::vector<Route> rights_routes();
+std::vector<Route> run_routes();
+std::vector<Route> schedule_routes();
 std::vector<Route> search_routes();
 std::vector<Route> tree_routes();
+std::vector<Route> worker_routes();
 
 /// Authenticates the request, runs its route, and turns any failure into a reply.
 void dispatch(const Services& services, Exchange& exchange);
+
+/// Throws a Refusal if there is none.
+std::string bearer_token(const Exchange& exchange);
 
 /// The parameter `limit`, which may be up to ten times the usual.
 std::int64_t limit_of(const Call& call, std::int64_t usual);

@@ -53,7 +53,9 @@ class Handler : public net::HTTPRequestHandler {
     if (activity_.stopping) response.setKeepAlive(false);
     try {
       Exchange exchange(request, response);
+      const auto start = std::chrono::steady_clock::now();
       dispatch(services_, exchange);
+      services_.requests.add(response.getStatus(), std::chrono::steady_clock::now() - start);
     } catch (const std::exception&) {
       // The client has gone, or its headers make no sense.
       response.setKeepAlive(false);
@@ -117,6 +119,13 @@ Server::~Server() = default;
 
 std::string Server::url() const {
   return (state_->socket.secure() ? "https://" : "http://") + state_->socket.address().toString();
+}
+
+std::string Server::local_url() const {
+  const net::SocketAddress address = state_->socket.address();
+  if (!address.host().isWildcard()) return url();
+  return fmt::format("http://{}:{}", address.family() == net::SocketAddress::IPv6 ? "[::1]" : "127.0.0.1",
+                     address.port());
 }
 
 bool Server::is_exposed() const { return !state_->socket.secure() && !state_->socket.address().host().isLoopback(); }

@@ -22,6 +22,8 @@ class Server {
 
   /// With the port that was chosen, if the address had port 0.
   std::string url() const;
+  /// The same, for a client on this machine.
+  std::string local_url() const;
   /// True if passwords would cross a network unencrypted.
   bool is_exposed() const;
 

@@ -1,4 +1,4 @@
-#include "repo-server/api/router.h"
+#include "repo-server/api/reading.h"
 #include "repo-server/api/version_json.h"
 #include "repo-server/store/snapshot.h"
 #include "repo-server/store/tags.h"
@@ -32,26 +32,14 @@ void head(Call& call) {
   call.exchange.reply(Json().integer("revision", call.caller().head).text("user", call.caller().access.user()));
 }
 
-void entries(Call& call) {
-  const store::Snapshot snapshot = snapshot_of(call);
-  const meta::Path path = path_of(call);
-  const std::int64_t limit = limit_of(call, 1000);
-  const meta::Path after(call.query.text("after").value_or("/"));
-  const store::Version top = snapshot.find(path);
-  std::vector<store::Version> page = snapshot.list(path, {call.query.flag("recursive"), after.key(), limit + 1});
-  Json reply;
-  if (cut_to(page, limit)) reply.text("next", page.back().path);
-  reply.integer("revision", snapshot.revision()).object("entry", as_entry(top)).array("entries", page, as_entry);
-  call.exchange.reply(reply);
-}
+void entries(Call& call) { reply_with_entries(call, snapshot_of(call)); }
 
 void content(Call& call) {
   const store::Snapshot snapshot = snapshot_of(call);
   const store::Snapshot::File file = snapshot.read(path_of(call), call.query.flag("secrets"));
-  call.exchange.set_header("Samovar-Path", percent_encoded(file.version.path));
   call.exchange.set_header("Samovar-Revision", std::to_string(snapshot.revision()));
   call.exchange.set_header("Samovar-Version", std::to_string(file.version.number));
-  call.exchange.reply(file.bytes, "application/octet-stream");
+  reply_with_file(call, file);
 }
 
 void export_tree(Call& call) {
@@ -93,6 +81,23 @@ void history(Call& call) {
 }
 
 }  // namespace
+
+void reply_with_entries(Call& call, const store::Snapshot& snapshot) {
+  const meta::Path path = path_of(call);
+  const std::int64_t limit = limit_of(call, 1000);
+  const meta::Path after(call.query.text("after").value_or("/"));
+  const store::Version top = snapshot.find(path);
+  std::vector<store::Version> page = snapshot.list(path, {call.query.flag("recursive"), after.key(), limit + 1});
+  Json reply;
+  if (cut_to(page, limit)) reply.text("next", page.back().path);
+  reply.integer("revision", snapshot.revision()).object("entry", as_entry(top)).array("entries", page, as_entry);
+  call.exchange.reply(reply);
+}
+
+void reply_with_file(Call& call, const store::Snapshot::File& file) {
+  call.exchange.set_header("Samovar-Path", percent_encoded(file.version.path));
+  call.exchange.reply(file.bytes, "application/octet-stream");
+}
 
 std::vector<Route> tree_routes() {
   return {

@@ -66,6 +66,23 @@ bool lock_unchanged(Connection& sql, const User& user) {
   return !rows.empty() && rows.front().text(0) == user.password_hash;
 }
 
+/// A row for each grant of the user `u`, and for each place that its directory has had.
+std::string select_caller(std::string_view token_id, std::string_view from, std::string_view condition) {
+  return fmt::format(
+      "select u.id, u.name, {}, (select head from sv_repository where id = 1), g.rights, p.path_key, v.revision, "
+      "v.until_revision from {} join sv_member m on m.user_id = u.id "
+      "left join sv_grant g on g.principal_id = m.principal_id "
+      "left join sv_version v on v.artifact_id = g.directory_id left join sv_place p on p.id = v.place_id where {}",
+      token_id, from, condition);
+}
+
+Caller caller_of(const Rows& rows) {
+  std::vector<auth::Grant> grants;
+  for (const Row& row : rows) grants.push_back({row.text(5), {row.integer(4)}, row.integer(6), row.integer(7)});
+  const Row& first = rows.front();
+  return {first.integer(0), auth::Access(first.text(1), std::move(grants)), first.text(2), first.integer(3)};
+}
+
 }  // namespace
 
 bool Accounts::create_first_users(const std::string& admin_password) {
@@ -97,18 +114,19 @@ Token Accounts::log_in(std::string_view user, std::string_view password, std::st
 }
 
 Caller Accounts::authenticate(std::string_view token) {
-  static const std::string statement =
-      "select u.id, u.name, t.id, (select head from sv_repository where id = 1), g.rights, p.path_key, v.revision, "
-      "v.until_revision from sv_token t join sv_principal u on u.id = t.principal_id "
-      "join sv_member m on m.user_id = u.id left join sv_grant g on g.principal_id = m.principal_id "
-      "left join sv_version v on v.artifact_id = g.directory_id "
-      "left join sv_place p on p.id = v.place_id where t.sha256 = ? and t.expires_at > ?";
+  static const std::string statement = select_caller("t.id", "sv_token t join sv_principal u on u.id = t.principal_id",
+                                                     "t.sha256 = ? and t.expires_at > ?");
   const Rows rows = repository_.database().query(statement, {Bytes{auth::Token::hash_of(token)}, std::time(nullptr)});
   if (rows.empty()) throw Refusal(Reason::unauthenticated, "the token is unknown, expired or revoked; log in again");
-  std::vector<auth::Grant> grants;
-  for (const Row& row : rows) grants.push_back({row.text(5), {row.integer(4)}, row.integer(6), row.integer(7)});
-  const Row& first = rows.front();
-  return {first.integer(0), auth::Access(first.text(1), std::move(grants)), first.text(2), first.integer(3)};
+  return caller_of(rows);
+}
+
+Caller Accounts::runner(Id user) {
+  const Rows rows = repository_.database().query(select_caller("''", "sv_principal u", "u.id = ?"), {user});
+  if (rows.empty()) throw auth::Forbidden("the user whose run this is has been removed");
+  Caller caller = caller_of(rows);
+  caller.access = caller.access.on_server();
+  return caller;
 }
 
 std::vector<User> Accounts::users(const Caller& caller) {

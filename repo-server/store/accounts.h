@@ -55,6 +55,9 @@ class Accounts {
   /// Asks the database every time, so that a revocation holds at once in every daemon.
   Caller authenticate(std::string_view token);
 
+  /// The user as their runs on the server act, with the rights that they have now.
+  Caller runner(Id user);
+
   std::vector<User> users(const Caller& caller);
   User add_user(const Caller& caller, const std::string& name, const UserChange& settings);
   User change_user(const Caller& caller, std::string_view name, const UserChange& change, std::string_view address);

@@ -73,7 +73,10 @@ RunFiles::RunFiles(Repository& repository, const Caller& caller, const meta::Nod
   repository.database().read([&](Connection& sql) { environment_ = environment_version(sql, versions.environment); });
 }
 
-Snapshot::File RunFiles::read(const meta::Path& path) const {
+Snapshot::File RunFiles::read(const meta::Path& path, std::vector<Id>* used) const {
+  if (caller_.access.is_on_server() && path.kind() == meta::Kind::connection) {
+    throw auth::Forbidden(fmt::format("a run on the server cannot read {} as a file", path.text()));
+  }
   Snapshot::File file = documents_.read(path, false);
   std::unique_ptr<meta::Document> document = parse_if_runnable(file);
   const Plan changes = document ? plan(*document, file.version) : Plan{.needs_own_secrets = file.version.secrets != 0};
@@ -87,7 +90,7 @@ Snapshot::File RunFiles::read(const meta::Path& path) const {
     document = std::make_unique<meta::Document>(line_ends_of(xml.text({0, root.begin})).append(xml.text(root)),
                                                 file.version.path);
   }
-  file.bytes = carry_out(changes, *document);
+  file.bytes = carry_out(changes, *document, used);
   return file;
 }
 
@@ -113,6 +116,8 @@ void RunFiles::check(const meta::Path& path) const {
 }
 
 RunFiles::Plan RunFiles::plan(const meta::Document& document, const Version& version) const {
+  if (caller_.access.is_on_server())
+    caller_.access.in(documents_.revision()).require(Right::run, meta::Path(version.path));
   const std::vector<meta::NamedConnection> named = meta::find_connections(document, types_);
   Plan made;
   if (version.bindings != 0 || environment_) {
@@ -176,7 +181,7 @@ std::optional<meta::Path> RunFiles::source_of(Connection& sql, const Version& do
   for (const Right right : {Right::secrets, Right::read}) {
     if (access.allows(right, path)) continue;
     throw auth::Forbidden(fmt::format("{}, on which {} lacks the right '{}'", about(source), caller_.access.user(),
-                                      auth::name_of(right)));
+                                      auth::name_of(access.needed_for(right))));
   }
   return path;
 }
@@ -193,7 +198,7 @@ const Environment::Rule* RunFiles::rule_of(Connection& sql, Id artifact, std::st
   return nullptr;
 }
 
-std::string RunFiles::carry_out(const Plan& changes, const meta::Document& document) const {
+std::string RunFiles::carry_out(const Plan& changes, const meta::Document& document, std::vector<Id>* used) const {
   std::vector<meta::Edit> edits;
   std::string added;
   for (const meta::NamedConnection& connection : meta::find_connections(document, types_)) {
@@ -203,7 +208,9 @@ std::string RunFiles::carry_out(const Plan& changes, const meta::Document& docum
       edits.push_back({copy->outer, line_ends_of(document.xml().text(copy->outer))});
     }
     if (!found->second) continue;
-    const meta::XmlDocument shared(connections_.read(*found->second, true).bytes, found->second->text());
+    const Snapshot::File file = connections_.read(*found->second, true);
+    if (used != nullptr) used->push_back(file.version.id);
+    const meta::XmlDocument shared(file.bytes, found->second->text());
     std::string& place = connection.copies.empty() ? added : edits.back().replacement;
     place.insert(0, meta::connection_markup(shared.root(), connection.name));
   }
@@ -243,7 +250,7 @@ RunStart start_run(Repository& repository, const Caller& caller, const meta::Nod
   if (request.only_looks) return start;
 
   if (is_runnable(request.path.kind())) RunFiles(repository, caller, types, start.versions).check(request.path);
-  if (environment) {
+  if (environment && !request.is_trial) {
     const std::string detail = fmt::format("{}, version {}{}", environment->name, environment->number,
                                            environment->secrets != 0 ? ", with its passwords" : "");
     repository.database().write([&](Connection& sql) {

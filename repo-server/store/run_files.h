@@ -26,8 +26,8 @@ class RunFiles {
   /// The arguments must outlast it.
   RunFiles(Repository& repository, const Caller& caller, const meta::NodeTypes& types, const Versions& versions);
 
-  /// With its secrets.
-  Snapshot::File read(const meta::Path& path) const;
+  /// With its secrets. The versions of the shared connections that are written into it are added to `used`.
+  Snapshot::File read(const meta::Path& path, std::vector<Id>* used = nullptr) const;
 
   /// Throws what read() would throw for `path`, or for anything that it calls by a fixed name, short of being missing.
   /// Reads no secret.
@@ -45,7 +45,7 @@ class RunFiles {
   /// The shared connection to use, or nothing for the document's own. Throws if the run may use neither.
   std::optional<meta::Path> source_of(Connection& sql, const Version& document, std::string_view name, Id bound) const;
   const Environment::Rule* rule_of(Connection& sql, Id artifact, std::string_view own_name) const;
-  std::string carry_out(const Plan& changes, const meta::Document& document) const;
+  std::string carry_out(const Plan& changes, const meta::Document& document, std::vector<Id>* used) const;
 
   Repository& repository_;
   const Caller& caller_;
@@ -60,6 +60,7 @@ struct RunRequest {
   std::string revision;  ///< A number or a tag. Empty for the environment's tag, or else the newest.
   std::string environment;
   bool only_looks = false;
+  bool is_trial = false;  ///< It only asks whether the run could start, so nothing is audited.
 };
 
 struct RunStart {

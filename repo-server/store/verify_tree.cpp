@@ -69,6 +69,8 @@ struct Link {
 };
 
 constexpr auto links = std::to_array<Link>({
+    {"after_id", "sv_version", "artifact_id"},
+    {"environment_id", "", "", "sv_run"},
     {"artifact_id", "sv_version", "artifact_id"},
     {"author_id"},
     {"back_id", "sv_tag_move"},
@@ -84,9 +86,16 @@ constexpr auto links = std::to_array<Link>({
     {"place_id", "sv_place"},
     {"principal_id", "sv_principal"},
     {"replacement_id", "sv_version", "artifact_id"},
+    {"resume_id", "sv_secrets"},
+    {"revision", "", "", "sv_schedule"},  // Which may be a tag.
     {"revision", "sv_revision", "revision"},
+    {"run_id", "sv_run", "id", "sv_run"},
+    {"run_id"},
+    {"schedule_id", "sv_schedule"},
     {"secrets_id", "sv_secrets"},
-    {"user_id", "sv_principal"},
+    {"user_id", "sv_principal", "id", "sv_member"},
+    {"user_id"},  // A run or a schedule outlives its user.
+    {"version_id", "sv_version", "id", "sv_run"},
     {"version_id", "sv_environment_version", "id", "sv_environment"},
 });
 
@@ -97,7 +106,8 @@ void check(Connection& sql, const Rule& rule, const FaultSink& report) {
 }
 
 void check_column(Connection& sql, const Table& table, const Column& column, const FaultSink& report) {
-  if (column.name == "id" && column.type == Column::Type::integer && table.name != "sv_repository") {
+  if (column.name == "id" && column.type == Column::Type::integer && table.name != "sv_repository" &&
+      table.name != "sv_run") {
     check(sql,
           {fmt::format("{} has an id that the counter has not reached", table.name),
            fmt::format("select id from {} where id > (select last_id from sv_repository where id = 1)", table.name)},

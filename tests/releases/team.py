@@ -1,22 +1,11 @@
 """A test case that is logged in as `team` to a server of its own, on the database in SAMOVAR_TEST_DATABASE."""
-import atexit
-import contextlib
-import functools
 import json
-import os
 from xml.etree import ElementTree
 
 import databases
 from daemon import Daemon
 from documents import transformation, xml
 from workspace import Workspace
-
-
-@functools.cache
-def database():
-    stack = contextlib.ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context(databases.start(os.environ.get("SAMOVAR_TEST_DATABASE", "sqlite")))
 
 
 def connection(server, name="dwh", password="hush", **more):
@@ -35,7 +24,7 @@ def query(*copies, uses="dwh"):
 class Team(Workspace):
     def setUp(self):
         super().setUp()
-        self.url = database().fresh()
+        self.url = databases.shared().fresh()
         self.daemon = self.enterContext(Daemon(self.url))
         self.admin = self.daemon.login()
         self.samovar("login", self.daemon.url, "--name", "team", SAMOVAR_TOKEN=self.admin.token)

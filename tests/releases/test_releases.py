@@ -1,7 +1,8 @@
 """Tags, environments, and the runs that use them."""
 from daemon import Refused
 from documents import HERE, call, job, note
-from team import Team, connection, database, kdb, query
+import databases
+from team import Team, connection, kdb, query
 
 NIGHTLY = ["-rep=team", "-dir=/sales", "-job=nightly"]
 
@@ -87,7 +88,7 @@ class Environments(Releasing):
         self.assertEqual(self.ran("-env=dev"), "unreleased local")
 
         shown = [self.samovar("env", "show", "prod", says=["REGION", "sealed"]).said, self.samovar("audit").said,
-                 database().sql(self.url, "select name, value from sv_environment_variable")]
+                 databases.shared().sql(self.url, "select name, value from sv_environment_variable")]
         self.assertNotRegex(" ".join(shown), "hunter2|in-a-url")
         self.assertIn("environment.use", shown[1])
         ann = self.user("ann", root="read")

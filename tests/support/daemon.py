@@ -79,7 +79,7 @@ class Client:
 
 
 class Daemon:
-    """stop() and start() again restart it with its data, on another port."""
+    """stop() and start() again restart it with its data, on another port unless one is asked for."""
 
     def __init__(self, database=None, *options):
         self.scratch = tempfile.TemporaryDirectory(prefix="samovar-daemon-")
@@ -94,9 +94,9 @@ class Daemon:
         self.stop(signal.SIGKILL)
         self.scratch.cleanup()
 
-    def start(self):
+    def start(self, address="127.0.0.1:0"):
         """Returns once it listens. What it says is collected in `log`."""
-        self.process = subprocess.Popen([BIN / "samovar-server", *self.options, "--listen", "127.0.0.1:0"],
+        self.process = subprocess.Popen([BIN / "samovar-server", *self.options, "--listen", address],
                                         env={**os.environ, "SAMOVAR_ADMIN_PASSWORD": self.password},
                                         stderr=subprocess.PIPE, text=True)
         self.reader = threading.Thread(target=self.log.extend, args=[self.process.stderr])

@@ -9,7 +9,9 @@ As a module:
 As a command, `databases.py COMMAND...` runs COMMAND with both servers up. SAMOVAR_TEST_POSTGRESQL and
 SAMOVAR_TEST_MYSQL then hold the URL of a database whose user may create others.
 """
+import atexit
 import contextlib
+import functools
 import itertools
 import os
 import pwd
@@ -170,6 +172,14 @@ def main(command):
     with start("postgresql") as postgresql, start("mysql") as mysql:
         urls = {"SAMOVAR_TEST_POSTGRESQL": postgresql.fresh(), "SAMOVAR_TEST_MYSQL": mysql.fresh()}
         return subprocess.call(command, env={**os.environ, **urls})
+
+
+@functools.cache
+def shared():
+    """The one server of this process, of the kind in SAMOVAR_TEST_DATABASE."""
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(start(os.environ.get("SAMOVAR_TEST_DATABASE", "sqlite")))
 
 
 if __name__ == "__main__":

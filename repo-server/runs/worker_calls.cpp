@@ -1,0 +1,129 @@
+#include "repo-server/runs/worker_calls.h"
+
+#include "auth/token.h"
+#include "repo-server/store/refusal.h"
+
+namespace samovar::runs {
+namespace {
+
+using store::Reason;
+using store::Refusal;
+
+Run only_run(std::vector<Run> found) {
+  if (found.empty()) throw Refusal(Reason::unauthenticated, "the token is that of no run which is under way");
+  return std::move(found.front());
+}
+
+void check_texts(const Report& report) {
+  store::require_text("a report's log", report.log, std::size_t{2} << 20);
+  if (report.outcome) store::require_text("the state for resuming", report.outcome->resume_state, std::size_t{4} << 20);
+  for (const EntryRecord& entry : report.entries) {
+    for (const std::string& name : {entry.job, entry.name}) store::require_text("a name", name, meta::max_path_bytes);
+  }
+  for (const StepRecord& step : report.steps) {
+    for (const std::string& name : {step.transformation, step.name})
+      store::require_text("a name", name, meta::max_path_bytes);
+  }
+}
+
+Ending ending_of(const Run& run, const Report::Outcome& outcome) {
+  if (!outcome.stopped)
+    return {outcome.exit_status == 0 ? state::succeeded : state::failed, outcome.exit_status, outcome.errors};
+  return {run.wanted == wish::abort ? state::failed : state::stopped, 1, outcome.errors,
+          run.is_stopping() ? run.cause : "its worker was told to stop"};
+}
+
+}  // namespace
+
+WorkerCall::WorkerCall(Queue& queue, store::Accounts& accounts, std::string_view token)
+    : queue_(queue), accounts_(accounts), token_hash_(auth::Token::hash_of(token)) {
+  queue_.repository().database().read(
+      [&](Connection& sql) { run_ = only_run(select_runs(sql, "token_sha256 = ?", {store::Bytes{token_hash_}})); });
+}
+
+void WorkerCall::require_state(std::string_view expected) const {
+  if (run_.state != expected) throw Refusal(Reason::conflict, "run {} is {}, not {}", run_.id, run_.state, expected);
+}
+
+void WorkerCall::lock(Connection& sql, std::string_view expected) {
+  run_ = only_run(select_runs(sql, fmt::format("id = ? and token_sha256 = ?{}", sql.dialect().for_update),
+                              {run_.id, store::Bytes{token_hash_}}));
+  require_state(expected);
+}
+
+store::Caller WorkerCall::caller() const {
+  require_state(state::running);
+  return accounts_.runner(run_.user_id);
+}
+
+WorkerCall::Order WorkerCall::begin() {
+  require_state(state::starting);
+  store::Repository& repository = queue_.repository();
+  Order order;
+  std::optional<std::string> refusal;
+  try {
+    order.start = store::start_run(repository, accounts_.runner(run_.user_id), queue_.types(),
+                                   {run_.path, std::to_string(run_.revision), run_.environment});
+    repository.database().read([&](Connection& sql) { order.inputs = read_inputs(sql, run_, &repository.keys()); });
+  } catch (const Refusal& error) {
+    refusal = error.what();
+  } catch (const auth::Forbidden& error) {
+    refusal = error.what();
+  }
+  repository.database().write([&](Connection& sql) {
+    lock(sql, state::starting);
+    if (refusal) return end_run(sql, run_, {.state = state::failed, .cause = *refusal});
+    run_.state = state::running;
+    sql.query(
+        "update sv_run set state = ?, started_at = ?, heard_at = ?, connections = ?, environment_id = ?, "
+        "environment_number = ? where id = ?",
+        {run_.state, now(), now(), order.start.versions.connections, order.start.versions.environment,
+         order.start.environment_number, run_.id});
+  });
+  queue_.changed(run_);
+  if (refusal) throw Refusal(Reason::rejected, "{}", *refusal);
+  return order;
+}
+
+store::Snapshot::File WorkerCall::read(const meta::Path& path) {
+  const store::Caller runner = caller();
+  const store::RunFiles files(queue_.repository(), runner, queue_.types(),
+                              {run_.revision, run_.connections, run_.environment_id});
+  std::vector<Id> used;
+  store::Snapshot::File file = files.read(path, &used);
+  used.push_back(file.version.id);
+  queue_.repository().database().write([&](Connection& sql) {
+    lock(sql, state::running);
+    note_uses(sql, run_.id, used);
+  });
+  return file;
+}
+
+void WorkerCall::record(Connection& sql, const Report& report) {
+  lock(sql, state::running);
+  const bool is_new = report.number > run_.reports;
+  sql.query("update sv_run set heard_at = ?, reports = ? where id = ?",
+            {now(), std::max(report.number, run_.reports), run_.id});
+  if (!is_new) return;
+  // The worker keeps to the limit, and then adds the end of the log.
+  if (run_.log_bytes <= (queue_.policy().log_megabytes + 1) << 20) append_log(sql, run_, report.log);
+  write_entries(sql, run_.id, report.entries);
+  write_steps(sql, run_.id, report.steps);
+  if (report.outcome) end_run(sql, run_, ending_of(run_, *report.outcome));
+}
+
+void WorkerCall::report(const Report& report) {
+  check_texts(report);
+  if (report.outcome && !report.outcome->resume_state.empty()) {
+    queue_.repository().transact([&](store::Transaction& transaction) {
+      record(transaction.sql(), report);
+      if (run_.has_ended()) keep_resume_state(transaction, run_.id, report.outcome->resume_state);
+    });
+  } else {
+    queue_.repository().database().write([&](Connection& sql) { record(sql, report); });
+  }
+  if (run_.has_ended()) return queue_.changed(run_);
+  if (!report.log.empty()) queue_.progress().ring();
+}
+
+}  // namespace samovar::runs

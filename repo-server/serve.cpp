@@ -1,0 +1,153 @@
+#include "repo-server/serve.h"
+
+#include <csignal>
+
+#include <sys/resource.h>
+
+#include "auth/password.h"
+#include "engine/runtime/registry.h"
+#include "meta/error.h"
+#include "meta/text.h"
+#include "repo-server/runs/alerts.h"
+#include "repo-server/runs/dispatcher.h"
+#include "repo-server/runs/sandbox.h"
+#include "repo-server/runs/scheduler.h"
+#include "repo-server/server_log.h"
+
+namespace samovar {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each connection is an open file.
+void raise_open_file_limit() {
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+/// What a run must not read.
+std::vector<fs::path> secret_paths(const Invocation& invocation) {
+  std::vector<fs::path> paths{invocation.endpoint.private_key_file};
+  if (invocation.database.empty() || invocation.key_file.empty()) paths.push_back(invocation.data_folder());
+  for (const std::string_view path : meta::split(invocation.hidden, ',')) paths.emplace_back(path);
+  // Each with its companions: SQLite's journal, and earlier keys.
+  std::vector<fs::path> files{invocation.key_path()};
+  constexpr std::string_view sqlite = "sqlite:";
+  if (invocation.database.starts_with(sqlite)) files.emplace_back(invocation.database.substr(sqlite.size()));
+  for (const fs::path& file : files) {
+    const fs::path real = fs::canonical(file);
+    for (const fs::directory_entry& entry : fs::directory_iterator(real.parent_path())) {
+      if (entry.is_regular_file() && entry.path().native().starts_with(real.native())) paths.push_back(entry);
+    }
+  }
+  return paths;
+}
+
+/// Throws UserError if runs cannot be isolated.
+std::unique_ptr<runs::Executor> make_executor(const Invocation& invocation, const std::string& own_url) {
+  const fs::path programs = fs::canonical("/proc/self/exe").parent_path();
+  runs::LocalSettings settings;
+  const std::string passed =
+      "HOME,KETTLE_HOME,KETTLE_JNDI_ROOT,LANG,LC_ALL,PATH,SAMOVAR_CORES,SAMOVAR_MEMORY_MB,TMPDIR,TZ," +
+      invocation.passed_variables;
+  for (const std::string_view name : meta::split(passed, ',')) {
+    if (const char* value = std::getenv(std::string(name).c_str()))
+      settings.environment.push_back(fmt::format("{}={}", name, value));
+  }
+  const std::vector<std::string> worker{programs / "samovar", "worker",
+                                        invocation.worker_url.empty() ? own_url : invocation.worker_url};
+  const bool is_isolated = invocation.isolation != "none";
+  // Asked anew for each run, since a key may have been rotated or a folder made.
+  settings.command = [=] {
+    std::vector<std::string> words =
+        is_isolated ? runs::sandbox_words(secret_paths(invocation), programs) : std::vector<std::string>();
+    words.insert(words.end(), worker.begin(), worker.end());
+    return words;
+  };
+  if (is_isolated) runs::try_sandbox(runs::sandbox_words(secret_paths(invocation), programs));
+  return runs::make_local_executor(std::move(settings));
+}
+
+/// A thread that does the chore twice a second.
+std::jthread regularly(std::string_view name, std::function<void(const std::stop_token&)> chore) {
+  return std::jthread([name, chore = std::move(chore)](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    while (!stop.stop_requested()) {
+      std::chrono::milliseconds pause(500);
+      try {
+        chore(stop);
+      } catch (const std::exception& failure) {
+        log_event(name, {{"error", failure.what()}});
+        pause *= 10;
+      }
+      std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
+    }
+  });
+}
+
+}  // namespace
+
+void serve(const Invocation& invocation) {
+  std::optional<runs::Postbox> postbox;
+  if (!invocation.mail_server.empty())
+    postbox.emplace(invocation.mail_server, engine::environment("SAMOVAR_MAIL_PASSWORD"), invocation.mail_sender);
+  raise_open_file_limit();
+  store::Repository repository(invocation.database_url());
+  repository.load_key(invocation.key_path());
+
+  // Blocked before any thread starts, so that only sigwait() below receives them.
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGTERM);
+  sigaddset(&stop_signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  api::Server server(invocation.endpoint);
+
+  store::Accounts accounts(repository);
+  const std::string given = engine::environment("SAMOVAR_ADMIN_PASSWORD");
+  const std::string password = given.empty() ? auth::generate_password() : given;
+  if (accounts.create_first_users(password) && given.empty()) {
+    fmt::print(stderr, "The password of admin, shown only this once: {}\n", password);
+  }
+  if (server.is_exposed()) fmt::print(stderr, "Warning: without --tls-cert, passwords cross the network in clear.\n");
+
+  // A certificate is for the server's public name, so workers on this machine get a plain port on loopback.
+  std::optional<api::Server> for_workers;
+  if (invocation.worker_url.empty() && !invocation.endpoint.certificate_file.empty())
+    for_workers.emplace(api::Endpoint{"127.0.0.1:0"});
+  runs::Policy policy = invocation.policy;
+  policy.sends_mail = postbox.has_value();
+  std::unique_ptr<runs::Executor> executor;
+  try {
+    executor = make_executor(invocation, (for_workers ? *for_workers : server).local_url());
+  } catch (const UserError& error) {
+    policy.refusal = fmt::format(
+        "this server takes no runs, since it cannot isolate them ({}). An admin must install "
+        "bubblewrap and allow user namespaces, or start it with --isolation none",
+        error.what());
+    fmt::print(stderr, "Warning: {}.\n", policy.refusal);
+  }
+
+  runs::Queue queue(repository, engine::Registry::instance(), policy);
+  api::RequestCounts requests;
+  const api::Services services{repository, accounts, queue.types(), queue, requests};
+  server.start(services);
+  if (for_workers) for_workers->start(services);
+  fmt::print(stderr, "Listening on {}\n", server.url());
+  {
+    const runs::Dispatcher dispatcher(queue, std::move(executor));
+    const std::jthread scheduler =
+        regularly("scheduler", [&](const auto& stop) { runs::advance_schedules(queue, accounts, stop); });
+    const std::jthread alerts =
+        regularly("alert", [&](const auto& stop) { runs::send_alerts(repository, postbox, stop); });
+    int received = 0;
+    sigwait(&stop_signals, &received);
+  }
+  server.stop();
+  if (for_workers) for_workers->stop();
+}
+
+}  // namespace samovar

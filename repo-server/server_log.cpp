@@ -1,0 +1,20 @@
+#include "repo-server/server_log.h"
+
+#include <cstdio>
+#include <ctime>
+
+#include "repo-server/api/json_writer.h"
+
+namespace samovar {
+
+void log_event(std::string_view event, std::initializer_list<LogField> fields) {
+  api::Json line = api::Json().time("time", std::time(nullptr)).text("event", event);
+  for (const auto& [name, value] : fields) {
+    const auto* text = std::get_if<std::string_view>(&value);
+    if (text == nullptr) line.integer(name, std::get<std::int64_t>(value));
+    if (text != nullptr && !text->empty()) line.text(name, *text);
+  }
+  std::fputs(line.line().c_str(), stderr);
+}
+
+}  // namespace samovar
