@@ -415,6 +415,127 @@ paths:
           content: {application/octet-stream: {schema: {type: string, format: binary}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/runs:
+    post:
+      summary: Queue a run. Needs `read` and `run` on it and all it calls, `run` on their connections, and `write` to set variables
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      summary: The runs at or below `path` that the caller can read, the newest first
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - {name: state, in: query, schema: {type: string}}
+        - {name: user, in: query, schema: {type: string}}
+        - {name: since, in: query, schema: {type: integer}, description: Seconds since 1970.}
+        - {name: before, in: query, schema: {type: integer}, description: The `next` of the page before.}
+        - {name: limit, in: query, schema: {type: integer, default: 100, maximum: 1000}}
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {runs: {type: array, items: {$ref: "#/components/schemas/Run"}}, next: {type: integer}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/runs/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: A run, with its `inputs`, `uses`, `entries` and `steps`
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/runs/{id}/log:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: The next lines of a run's log
+      parameters:
+        - {name: from, in: query, schema: {type: integer}, description: The `next` of the reply before.}
+        - {name: wait, in: query, schema: {type: boolean}, description: Wait up to two seconds for more.}
+      responses:
+        "200":
+          description: Up to 4 MB
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  run: {$ref: "#/components/schemas/Run"}
+                  text: {type: string}
+                  next: {type: integer}
+                  complete: {type: boolean, description: "The run has ended, and this is the end of its log."}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/runs/{id}/{action}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: integer}}
+      - {name: action, in: path, required: true, schema: {enum: [stop, pause, continue, again, resume]}}
+    post:
+      summary: Steer a run, or queue a new one from it. Needs `run`
+      description: "`again` and `resume` take an object, which may name another `revision`, and answer with the new run."
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/schedules:
+    get:
+      summary: The schedules of what is at or below `path` and can be read, as `schedules`
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200": {description: By name}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/schedules/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: A schedule, with its `inputs`
+      responses:
+        "200":
+          description: The schedule
+          content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      summary: Add or replace a schedule. Needs `write`, and what its run needs
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}}
+      responses:
+        "200":
+          description: The schedule
+          content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove a schedule. Needs `write` and `run`
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/schedules/{name}/{action}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+      - {name: action, in: path, required: true, schema: {enum: [pause, continue]}}
+    post:
+      summary: Pause a schedule, or let it go on. Needs `run`
+      responses:
+        "200":
+          description: The schedule
+          content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/cron:
+    get:
+      summary: The next `times` of a cron line, each an object with a `time`
+      parameters:
+        - {name: cron, in: query, required: true, schema: {type: string}}
+        - {name: zone, in: query, schema: {type: string, default: UTC}}
+        - {name: after, in: query, schema: {type: integer}, description: Seconds since 1970. By default now.}
+        - {name: limit, in: query, schema: {type: integer, default: 5, maximum: 50}}
+      responses:
+        "200": {description: In order}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/users:
     get:
       summary: List the users. Needs `admin`
@@ -730,6 +851,9 @@ components:
     Done:
       description: Done
       content: {application/json: {schema: {type: object}}}
+    Run:
+      description: The run
+      content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
     User:
       description: The user
       content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
@@ -885,6 +1009,83 @@ components:
         name: {type: string}
         value: {type: string, description: Only a run is given that of a password.}
 
+    RunRequest:
+      type: object
+      required: [path]
+      properties:
+        path: {type: string}
+        revision: {type: string, description: "A number or a tag. By default the environment's tag, or else the newest."}
+        environment: {type: string}
+        level: {enum: [Nothing, Error, Minimal, Basic, Detailed, Debug, Rowlevel], default: Basic}
+        time_limit: {type: integer, description: Seconds.}
+        memory_limit: {type: integer, description: Megabytes.}
+        parameters: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        arguments: {type: array, items: {type: string}}
+    Run:
+      type: object
+      required: [id, path, state, user, revision, level, queued]
+      properties:
+        id: {type: integer}
+        path: {type: string}
+        state: {enum: [queued, starting, running, succeeded, failed, stopped, lost]}
+        wanted: {enum: [pause, stop]}
+        cause: {type: string, description: "Of its end, pause or stop, where the log does not tell."}
+        user: {type: string}
+        origin: {type: string, description: "Such as `again 12` or `resumes 12`."}
+        revision: {type: integer}
+        tag: {type: string}
+        connections: {type: integer, description: The revision of the shared connections.}
+        environment: {type: string}
+        environment_version: {type: integer}
+        level: {type: string}
+        time_limit: {type: integer}
+        memory_limit: {type: integer}
+        queued: {type: string, format: date-time}
+        started: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+        milliseconds: {type: integer}
+        exit_status: {type: integer}
+        errors: {type: integer}
+        resumable: {type: boolean}
+        inputs:
+          type: array
+          items:
+            type: object
+            properties: {kind: {type: string}, name: {type: string}, value: {type: string}, sealed: {type: boolean}}
+        uses: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+        entries:
+          type: array
+          items:
+            type: object
+            description: "`job`, `name`, `success`, `errors`, `started` and `milliseconds`."
+        steps:
+          type: array
+          items:
+            type: object
+            description: >
+              `transformation`, `name`, `copy`, `finished`, `milliseconds`, and the counters `input`, `output`, `read`,
+              `written`, `updated`, `rejected` and `errors`, summed over its executions.
+    Schedule:
+      description: "[schedules.md](schedules.md) explains the settings. Spans are in seconds."
+      allOf:
+        - $ref: "#/components/schemas/RunRequest"
+        - properties:
+            cron: {type: string}
+            zone: {type: string, default: UTC}
+            after: {type: string, description: "A path, instead of `cron`."}
+            overlap: {enum: [skip, wait, allow], default: skip}
+            missed: {enum: [run, skip], default: run}
+            retries: {type: integer, maximum: 100}
+            retry_after: {type: integer, default: 60}
+            late_after: {type: integer}
+            mail: {type: string}
+            webhook: {type: string, writeOnly: true}
+            name: {type: string, readOnly: true}
+            user: {type: string, readOnly: true}
+            paused: {type: boolean, readOnly: true}
+            next: {type: string, format: date-time, readOnly: true}
+            note: {type: string, readOnly: true, description: The last time that was skipped or alert that failed.}
     ConnectionRule:
       type: object
       required: [path]
