@@ -1,13 +1,26 @@
+#include "cli/program/database_import.h"
 #include "cli/program/import_source.h"
 #include "cli/program/remote.h"
 #include "cli/terminal.h"
+#include "cli/working/choices.h"
 
 namespace samovar::cli {
 namespace {
 
+bool exists(Client& client, const meta::Path& path) try {
+  return client.get("/entries", {{"path", path.text()}}).has("entry");
+} catch (const ServerError& error) {
+  if (error.code() != "not_found") throw;
+  return false;
+}
+
 int run(const Arguments& arguments) {
   const meta::Path destination(arguments.operand(1));
-  const ImportSource source(arguments.operand(0), destination);
+  if (import_database_repository(arguments.operand(0), destination, arguments)) return 0;
+  if (arguments.has("ours") || arguments.has("theirs")) {
+    throw UsageError("--ours and --theirs are for a Kettle database repository");
+  }
+  ImportSource source(arguments.operand(0), destination);
   const bool skips_invalid = arguments.has("skip-invalid");
   constexpr std::string_view advice = "Nothing was imported. Put that right, or take the rest with --skip-invalid.";
 
@@ -20,6 +33,8 @@ int run(const Arguments& arguments) {
 
   Json heading = commit_heading(arguments, "Import into " + destination.text()).set_flag("skip_invalid", skips_invalid);
   if (source.is_kettle_repository) heading.set_text("kettle_repository", destination.text());
+  Client client = connect(arguments);
+  std::erase_if(source.items, [&](const ImportSource::Item& item) { return item.yields && exists(client, item.path); });
   const auto write_changes = [&](const Client::RecordSink& write) {
     for (const ImportSource::Item& item : source.items) {
       if (item.read) {
@@ -30,7 +45,7 @@ int run(const Arguments& arguments) {
     }
   };
   try {
-    report_commit(connect(arguments).commit(heading, write_changes), arguments);
+    report_commit(client.commit(heading, write_changes), arguments);
   } catch (const ServerError& error) {
     if (const std::string ways = ways_past(error); !ways.empty()) throw UserError("{}{}", error.what(), ways);
     if (error.code() != "rejected" || skips_invalid || error.has_problem("locked")) throw;
@@ -43,12 +58,17 @@ const CommandRegistration registration({
     .name = "import",
     .operands = "SOURCE DIRECTORY",
     .summary = "Commit a file, a folder or a Kettle export, all or nothing",
-    .details = "SOURCE may also be kettle:NAME, a file repository in repositories.xml. What is there already gets its\n"
-               "next version, and nothing is deleted. Hidden files, links, and files over 1 MiB that are not Kettle's\n"
-               "are left out of a folder, and listed.\n\n"
-               "  samovar import ./etl /sales -m \"First import\"",
+    .details =
+        "SOURCE may also be shared.xml, or kettle:NAME, a repository in repositories.xml. What is there already\n"
+        "gets its next version, and nothing is deleted. Hidden files, links, and files over 1 MiB that are not\n"
+        "Kettle's are left out of a folder, and listed.\n\n"
+        "A database repository comes with its users. Importing it again merges what has changed in it with\n"
+        "what has changed here (ours), and follows its moves and deletions.\n\n"
+        "  samovar import ./etl /sales -m \"First import\"",
     .options = {message_option,
                 {"skip-invalid", '\0', "", "Leave out malformed files and colliding paths, and take the rest"},
+                {ours_option.name, '\0', "", "In a conflict with a database repository, keep what is here"},
+                {theirs_option.name, '\0', "", "In such a conflict, take what Kettle has"},
                 binding_option,
                 dangling_option,
                 json_option,

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "cli/client/server_catalog.h"
-#include "engine/catalogs/kettle_home.h"
+#include "cli/terminal.h"
+#include "engine/catalogs/database_catalog.h"
 #include "engine/modules/module.h"
 #include "meta/obfuscation.h"
 
@@ -39,7 +40,14 @@ std::unique_ptr<meta::Catalog> RepositoryChoice::open(const meta::Path& subject,
     return std::unique_ptr<meta::Catalog>(open_catalog(*access, {subject, revision_, only_looks}));
   }
   const std::optional<engine::KettleRepository> repository = engine::find_kettle_repository(name_);
-  return repository ? repository->open(variables_) : nullptr;
+  if (!repository) return nullptr;
+  if (!repository->is_database()) return repository->open(variables_);
+  using Fetch = engine::KettleTables::Fetch;
+  auto catalog = std::make_unique<engine::DatabaseCatalog>(
+      *repository, variables_, only_looks ? Fetch::whole_tables : Fetch::as_needed,
+      [](const std::string& remark) { fmt::print(stderr, "WARNING: {}\n", printable(remark)); });
+  catalog->log_in(user_, password_);
+  return catalog;
 }
 
 std::string list_repositories(const Tool& tool) {

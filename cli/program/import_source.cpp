@@ -1,15 +1,20 @@
 #include "cli/program/import_source.h"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <map>
+#include <memory>
 
 #include <unistd.h>
 
+#include "cli/program/relocation.h"
 #include "engine/catalogs/kettle_home.h"
 #include "engine/files/whole_file.h"
 #include "meta/error.h"
+#include "meta/secrets.h"
 #include "meta/text.h"
 
 namespace samovar::cli {
@@ -83,6 +88,76 @@ void add_folder(ImportSource& source, const fs::path& folder, const meta::Path& 
   }
 }
 
+/// Keeps the calls among the items working below `destination`.
+void relocate(ImportSource& source, const meta::Path& destination, bool is_whole_repository) {
+  const auto relocation = std::make_shared<Relocation>(Relocation{destination, {}, is_whole_repository});
+  for (ImportSource::Item& item : source.items) {
+    if (!item.read) continue;
+    meta::Path in_kettle(item.path.text().substr(destination.text().size()));
+    relocation->contents.insert(in_kettle);
+    item.read = [relocation, path = std::move(in_kettle), read = std::move(item.read)] {
+      return relocation->apply(read(), path);
+    };
+  }
+}
+
+std::string as_file(std::string_view markup) {
+  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", markup);
+}
+
+/// Equal for elements that differ only in their indentation.
+std::string outline_of(const meta::Element& element) {
+  std::string outline = fmt::format("<{}>{}", element.name, element.children.empty() ? element.text : "");
+  for (const meta::Element& child : element.children) outline += outline_of(child);
+  return outline;
+}
+
+/// A connection, slave server or schema, as a file in `directory`.
+void add_shared_object(ImportSource& source, const meta::XmlDocument& xml, const meta::Element& object,
+                       const std::string& file, const meta::Path& directory, bool yields) {
+  const std::string_view name = object.text_at("name");
+  const std::string origin = fmt::format("{}:{} ({})", file, object.line, name);
+  try {
+    const std::optional<meta::Kind> kind = meta::kind_with_root_tag(object.name);
+    if (!kind) throw UserError("a shared {} has no file of its own", object.name);
+    if (name.empty() || name.find_first_of("/\\") != std::string_view::npos)
+      throw UserError("no file can have that name");
+    source.items.push_back({directory / fmt::format("{}{}", name, meta::extension_of(*kind)), origin,
+                            [bytes = as_file(xml.text(object.outer))] { return bytes; }, yields});
+  } catch (const UserError& error) {
+    source.left_out.push_back(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+/// Kettle exports a copy of each of its repository's connections, servers and schemas in every document that has a
+/// place for one.
+void add_objects_of_export(ImportSource& source, const meta::XmlDocument& xml, const std::string& file,
+                           const meta::Path& directory) {
+  const std::vector<const meta::Element*> transformations = xml.root().find_all("transformations/transformation");
+  const std::vector<const meta::Element*> jobs = xml.root().find_all("jobs/job");
+  constexpr auto places = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"connection", "connection"},
+      {"info/slaveservers/slaveserver", "slaveservers/slaveserver"},
+      {"info/partitionschemas/partitionschema", ""},
+      {"info/clusterschemas/clusterschema", ""},
+  });
+  for (const auto& [in_transformation, in_job] : places) {
+    const std::size_t holders = transformations.size() + (in_job.empty() ? 0 : jobs.size());
+    std::map<std::string, std::vector<const meta::Element*>> copies;
+    const auto gather = [&](const std::vector<const meta::Element*>& documents, std::string_view path) {
+      for (const meta::Element* document : documents) {
+        for (const meta::Element* copy : document->find_all(path)) copies[outline_of(*copy)].push_back(copy);
+      }
+    };
+    gather(transformations, in_transformation);
+    if (!in_job.empty()) gather(jobs, in_job);
+    for (const auto& [outline, same] : copies) {
+      if (same.size() != holders || outline.find(meta::placeholder_prefix) != std::string::npos) continue;
+      add_shared_object(source, xml, *same.front(), file, directory, true);
+    }
+  }
+}
+
 void add_export(ImportSource& source, const meta::XmlDocument& xml, const std::string& file,
                 const meta::Path& directory) {
   for (const meta::Kind kind : {meta::Kind::transformation, meta::Kind::job}) {
@@ -94,7 +169,7 @@ void add_export(ImportSource& source, const meta::XmlDocument& xml, const std::s
         if (name.empty()) throw UserError("the {} has no name", meta::name_of(kind));
         // Read from the root first, so that `..` cannot lead out of the destination.
         const meta::Path path(fmt::format("{}/{}{}", info->text_at("directory"), name, meta::extension_of(kind)));
-        std::string bytes = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", xml.text(root->outer));
+        std::string bytes = as_file(xml.text(root->outer));
         source.items.push_back({directory / path.text(), fmt::format("{} ({})", origin, name),
                                 [bytes = std::move(bytes)] { return bytes; }});
       } catch (const UserError& error) {
@@ -102,17 +177,24 @@ void add_export(ImportSource& source, const meta::XmlDocument& xml, const std::s
       }
     }
   }
+  relocate(source, directory, false);
+  add_objects_of_export(source, xml, file, directory);
 }
 
 void add_named_file(ImportSource& source, const fs::path& file, const meta::Path& destination) {
+  const bool names_the_file =
+      file.has_extension() &&
+      meta::equal_ignoring_ascii_case(fs::path(destination.name()).extension().string(), file.extension().string());
   if (meta::equal_ignoring_ascii_case(file.extension().string(), ".xml")) {
     const meta::XmlDocument xml(engine::read_whole_file(file, max_export_bytes).value_or(""), file.string(),
                                 max_export_bytes);
     if (xml.root().name == "repository") return add_export(source, xml, file, destination);
+    if (xml.root().name == "sharedobjects" && !names_the_file) {
+      for (const meta::Element& object : xml.root().children)
+        add_shared_object(source, xml, object, file, destination, false);
+      return;
+    }
   }
-  const bool names_the_file =
-      file.has_extension() &&
-      meta::equal_ignoring_ascii_case(fs::path(destination.name()).extension().string(), file.extension().string());
   try {
     add_file(source, file, names_the_file ? destination : destination / file.filename().string());
   } catch (const UserError& error) {
@@ -136,6 +218,7 @@ ImportSource::ImportSource(const std::string& source, const meta::Path& destinat
   if (fs::is_directory(place)) {
     is_kettle_repository = source.starts_with(scheme) || fs::exists(place / "repository.log");
     add_folder(*this, place, destination);
+    if (source.starts_with(scheme) && !destination.is_root()) relocate(*this, destination, true);
   } else if (fs::is_regular_file(place)) {
     add_named_file(*this, place, destination);
   } else {

@@ -14,6 +14,7 @@ struct ImportSource {
     meta::Path path;
     std::string origin;                 ///< What to call it in messages.
     std::function<std::string()> read;  ///< Empty for a directory. A file is read only as it is sent.
+    bool yields = false;                ///< To what is at its path already.
   };
 
   /// Throws UserError if there is no such source.

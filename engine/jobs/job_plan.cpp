@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/catalogs/unplaced_settings.h"
 #include "engine/runtime/missing_types.h"
 #include "engine/runtime/registry.h"
 #include "meta/text.h"
@@ -31,6 +32,7 @@ void read_entry(JobPlan& plan, JobPlan::Entry& entry, const meta::Node& first_bo
     return;
   }
   std::vector<meta::SettingProblem> found;
+  refuse_unplaced_settings(*first_box.element, found);
   entry.traits = type->traits;
   entry.action = type->read(*first_box.element, found);
   for (const meta::SettingProblem& problem : found) {

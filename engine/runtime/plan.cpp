@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "engine/catalogs/unplaced_settings.h"
 #include "engine/runtime/missing_types.h"
 #include "engine/runtime/registry.h"
 #include "meta/text.h"
@@ -92,6 +93,7 @@ class Planner {
 
     Place& place = places_[meta::name_key(node.name)] = {&node};
     const auto* type = static_cast<const StepType*>(Registry::instance().find(meta::Kind::transformation, node.type));
+    if (type != nullptr) refuse_unplaced_settings(element, problems);
     if (type == nullptr) {
       plan_.lacks_types = true;
       problems.push_back({element.line, missing_type_message(meta::Kind::transformation, node.type), true});

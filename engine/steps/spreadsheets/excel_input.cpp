@@ -77,11 +77,13 @@ struct Settings {
     form.text(sheet_row_field, {"sheetrownumfield", "Field for the row's number in its sheet", meta::Role::new_field});
     form.text(number_field, {"rownumfield", "Field for the count of rows so far", meta::Role::new_field});
     file_fields.declare(form);
-    if (!ignores_errors) return;
-    form.unsupported({"line_number_files_destination_directory", "Folder for the numbers of bad rows",
-                      meta::Code{"line_number_files_dest_dir"}});
-    form.unsupported({"error_line_files_destination_directory", "Folder for the names of missing files",
-                      meta::Code{"error_line_files_dest_dir"}});
+    const auto refuse_if_used = [&](const meta::About& about) {
+      ignores_errors ? form.unsupported(about) : form.ignored(about);
+    };
+    refuse_if_used({"line_number_files_destination_directory", "Folder for the numbers of bad rows",
+                    meta::Code{"line_number_files_dest_dir"}});
+    refuse_if_used({"error_line_files_destination_directory", "Folder for the names of missing files",
+                    meta::Code{"error_line_files_dest_dir"}});
     form.ignored(
         {"bad_line_files_destination_directory", "Folder for warnings", meta::Code{"bad_line_files_dest_dir"}});
     form.ignored({"bad_line_files_extension", "Extension of those files", meta::Code{"bad_line_files_ext"}});
