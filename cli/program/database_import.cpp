@@ -117,7 +117,10 @@ class Import {
   void read_source() {
     const engine::KettleObjects& objects = source_.objects();
     for (const std::string& problem : objects.problems()) report("warning", problem);
-    for (const std::string& orphan : source_.orphans()) report("left out", orphan);
+    wrecked_ = source_.orphans();
+    for (const auto& [kind, id] : wrecked_) {
+      report("left out", fmt::format("the parts of a {} with id {}, which is itself lost", meta::name_of(kind), id));
+    }
     Relocation relocation{.destination = destination_, .is_whole_repository = true};
     for (const auto& [path, object] : objects.all()) relocation.contents.insert(path);
     for (const auto& [path, object] : objects.all()) {

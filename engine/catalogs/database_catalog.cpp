@@ -91,18 +91,15 @@ std::string DatabaseCatalog::assembled(const KettleObjects::Object& object) cons
   throw UserError("{} (id {}) cannot be loaded: {}", object.path.text(), object.id, error.what());
 }
 
-std::vector<std::string> DatabaseCatalog::orphans() const {
+std::set<std::pair<meta::Kind, KettleId>> DatabaseCatalog::orphans() const {
   const std::lock_guard turn(mutex_);
   const std::shared_ptr<KettleTables> opened = tables();
-  std::vector<std::string> found;
+  std::set<std::pair<meta::Kind, KettleId>> found;
   const auto look = [&](meta::Kind kind, std::initializer_list<std::string_view> parts) {
-    const std::string column = id_column(table_of(kind));
-    std::set<KettleId> ids;
-    for (const std::string_view table : parts) ids.merge(opened->ids(table, column));
-    for (const KettleId id : opened->ids(table_of(kind), column)) ids.erase(id);
-    for (const KettleId id : ids) {
-      found.push_back(fmt::format("a failed save has left parts of a {} with id {}, which is itself gone",
-                                  meta::name_of(kind), id));
+    for (const std::string_view table : parts) {
+      for (const KettleId id : opened->ids(table, id_column(table_of(kind)))) {
+        if (objects_->find(kind, id) == nullptr) found.emplace(kind, id);
+      }
     }
   };
   look(meta::Kind::transformation, {"R_STEP", "R_STEP_ATTRIBUTE"});

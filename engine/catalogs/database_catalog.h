@@ -35,8 +35,8 @@ class DatabaseCatalog : public meta::Catalog {
   const std::vector<User>& users() const { return users_; }
   /// When it was made. That tells it from others, whatever a machine calls it.
   const std::string& created() const { return created_; }
-  /// Describes the rows that failed saves have left without their transformation or job.
-  std::vector<std::string> orphans() const;
+  /// The transformations and jobs that have steps or entries and no place, as after a failed save.
+  std::set<std::pair<meta::Kind, KettleId>> orphans() const;
 
  private:
   std::shared_ptr<KettleTables> tables() const;

@@ -141,6 +141,11 @@ class Importing(WithKettle):
         self.assertIn(old, self.content(path))
         self.server.commit((path, self.content(path).replace(old, new, 1).encode()))
 
+    def delete_in_kettle(self, kind, name):
+        parts = {"TRANSFORMATION": "STEP", "JOB": "JOBENTRY"}[kind]
+        for table in parts, f"{parts}_ATTRIBUTE", kind:
+            self.sql(f"delete from R_{table} where ID_{kind} = (select ID_{kind} from R_{kind} where NAME = '{name}')")
+
     def describe_calendar(self, text):
         self.sql(f"update R_TRANSFORMATION set DESCRIPTION = '{text}' where NAME = 'calendar'")
 
@@ -194,6 +199,19 @@ class Importing(WithKettle):
         self.name_repository("SQLITE", self.folder / "team.db", name="elsewhere")
         self.samovar("import", "kettle:elsewhere", "/", says="Nothing to commit")
 
+    def test_a_password_and_a_layout_of_our_own_survive(self):
+        self.take()
+        self.edit("/dwh.kdb", "Encrypted 2be98afc86aa79693a354bd75dd80aace", "rotated")
+        self.edit("/finance/load_ledger.ktr", "<xloc>576<", "<xloc>600<")
+        self.sql("""update R_DATABASE_ATTRIBUTE set VALUE_STR = 'ledgers' where CODE = 'PREFERRED_SCHEMA_NAME';
+                    update R_DATABASE set PASSWORD = 'renewed' where NAME = 'erp'""")
+        self.take()
+        self.assertRegex(self.content("/dwh.kdb"), "(?s)>rotated<.*>ledgers<")
+        self.assertIn(">renewed<", self.content("/erp.kdb"))
+        self.assertIn("<xloc>600<", self.content("/finance/load_ledger.ktr"))
+        self.assertNotRegex(self.samovar("cat", "/finance/load_ledger.ktr.imported.xml").stdout, "Encrypted|renewed")
+        self.assertEqual(self.take(), [])
+
     def test_a_conflict_is_left_until_a_side_is_chosen(self):
         self.describe_calendar("base")
         self.take()
@@ -226,12 +244,15 @@ class Importing(WithKettle):
         self.server.commit(("/sales/own.kjb", self.content("/sales/nightly.kjb").encode()))
         self.samovar("rm", "/sales/customers.ktr")
         self.edit("/shared/clean_name.ktr", "<trans_version/>", "<trans_version>ours</trans_version>")
-        self.sql("delete from R_JOB where NAME = 'month_end'; delete from R_TRANSFORMATION where NAME = 'clean_name'")
+        self.delete_in_kettle("JOB", "month_end")
+        self.delete_in_kettle("TRANSFORMATION", "clean_name")
+        # As a failed save leaves it.
+        self.sql("delete from R_TRANSFORMATION where NAME = 'load_ledger'")
         self.assertEqual(self.take(says="kept: /shared/clean_name.ktr"), [("deleted", "/finance/month_end.kjb")])
         self.sql("update R_TRANSFORMATION set DESCRIPTION = 'anew' where NAME = 'customers'")
         self.assertEqual(self.take(exits=1, says="it was deleted here"), [])
         self.take("--ours")
-        self.sql("delete from R_TRANSFORMATION where NAME = 'calendar'")
+        self.delete_in_kettle("TRANSFORMATION", "calendar")
         self.take("--ours", says="still needed here")
         self.assertIn(CALENDAR, self.paths())
         self.assertNotIn("/sales/customers.ktr", self.paths())
