@@ -114,6 +114,8 @@ class Relational(Flows):
         rows, join = [("a", 2, 0), ("b", 1, 1)], self.join("INNER")
         self.draw([self.given("left", rows), join, write()], [self.given("right", rows), join])
         self.assert_gives([row + row for row in rows])
+        self.given("right", rows[:1])
+        self.assert_gives([row + row for row in rows[:1]])
         self.given("right", rows[::-1])
         self.assert_fails("row 2 of 'left' is out of order")
 

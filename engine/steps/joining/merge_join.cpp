@@ -1,3 +1,5 @@
+#include <unordered_map>
+
 #include "engine/steps/field_list.h"
 #include "engine/steps/joining/sorted_input.h"
 
@@ -32,6 +34,32 @@ SortedInput::Side side(const std::string& step, const std::vector<BareField>& ke
   return result;
 }
 
+/// The first keys that a join has passed, by which it can tell whether rows out of order have cost it a match.
+class PassedKeys {
+ public:
+  enum Sides : std::uint8_t { left = 1, right = 2, both = 3 };
+
+  void add(std::string_view key, Sides sides) {
+    if (++count_ <= most) unchecked_.emplace_back(std::hash<std::string_view>()(key), sides);
+  }
+
+  /// True if a key was passed on both sides without all its rows meeting, or if there were too many to tell.
+  bool may_have_lost_a_match() {
+    for (const auto& [key, sides] : std::exchange(unchecked_, {})) {
+      const auto [known, is_new] = checked_.try_emplace(key, sides);
+      if (!is_new && (known->second | sides) == both) return true;
+    }
+    return count_ > most;
+  }
+
+ private:
+  static constexpr std::size_t most = 100'000;
+
+  std::size_t count_ = 0;
+  std::vector<std::pair<std::size_t, Sides>> unchecked_;
+  std::unordered_map<std::size_t, Sides> checked_;
+};
+
 class MergeJoin final : public StreamStep {
  public:
   MergeJoin(const Settings& settings, StepContext& context)
@@ -55,6 +83,7 @@ class MergeJoin final : public StreamStep {
         continue;
       }
       missed_a_row_ = true;
+      passed_.add((order < 0 ? left_ : right_).key(), order < 0 ? PassedKeys::left : PassedKeys::right);
       if (order < 0 && keeps_left_) add(left_.row(), no_row, streams);
       if (order > 0 && keeps_right_) add(no_row, right_.row(), streams);
       (order < 0 ? left_ : right_).pass();
@@ -73,6 +102,7 @@ class MergeJoin final : public StreamStep {
 
   /// Each left row with the present key meets every right row with it.
   void join_run(Streams& streams) {
+    passed_.add(right_.key(), PassedKeys::both);
     std::uint32_t length = right_.run_length();
     while (right_.row() + length == right_.batch().rows && refill(right_, streams)) length = right_.run_length();
     while (has_row(left_, streams) && left_.key() == right_.key()) {
@@ -90,7 +120,8 @@ class MergeJoin final : public StreamStep {
 
   void write(Streams& streams) {
     // Inputs in the same strange order, such as a database's, join well as long as every row finds its partner.
-    if (const auto& disorder = left_.disorder() ? left_.disorder() : right_.disorder(); disorder && missed_a_row_) {
+    if (const auto& disorder = left_.disorder() ? left_.disorder() : right_.disorder();
+        disorder && missed_a_row_ && passed_.may_have_lost_a_match()) {
       throw UserError("{}, so matches would be lost; sort both inputs by their keys with Sort rows", *disorder);
     }
     if (left_rows_.empty()) return;
@@ -106,6 +137,7 @@ class MergeJoin final : public StreamStep {
   bool keeps_right_;
   std::size_t batch_rows_;
   bool missed_a_row_ = false;
+  PassedKeys passed_;
   Selection left_rows_;
   Selection right_rows_;
 };
