@@ -48,9 +48,10 @@ Invocation::Invocation(std::span<char*> arguments) {
     if (value.empty()) throw UserError("{} needs a value", name);
     if (options.contains(name)) {
       *options.at(name) = value;
-    } else if ((*numbers.at(name) = meta::parse_integer<std::int32_t>(value).value_or(0)) <= 0) {
-      throw UserError("{} needs a whole number above zero", name);
+      continue;
     }
+    *numbers.at(name) = meta::parse_integer<std::int32_t>(value).value_or(0);
+    if (*numbers.at(name) <= 0) throw UserError("{} needs a whole number above zero", name);
   }
   if (isolation != "bubblewrap" && isolation != "none") throw UserError("--isolation is bubblewrap or none");
   if (rebuild && (words.empty() || words.front() != "verify")) throw UserError("--rebuild goes with verify");

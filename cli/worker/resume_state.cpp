@@ -59,7 +59,8 @@ std::optional<std::string> write_resume_state(const std::vector<engine::ResumePo
     const engine::Result& previous = point.previous;
     std::string rows = engine::cube_header(previous.rows.layout);
     for (const engine::Batch& batch : previous.rows.batches) {
-      if ((rows += engine::cube_rows(batch)).size() > max_bytes) return std::nullopt;
+      rows += engine::cube_rows(batch);
+      if (rows.size() > max_bytes) return std::nullopt;
     }
     std::vector<Json> files;
     for (const engine::ResultFile& file : previous.files) {

@@ -22,8 +22,10 @@ void require_valid_text(std::string_view text, std::int64_t first_line, const De
   constexpr std::size_t shown = 40;
   std::size_t cut = line.size() - std::min(line.size(), shown);
   while (meta::find_invalid_utf8(line.substr(cut))) ++cut;
-  throw UserError("{}:{}: the bytes after {:?} are not {} text; set the step's encoding to the file's", file.name,
-                  first_line + std::ranges::count(before, line_end), line.substr(cut), file.encoding);
+  throw UserError(
+      "{}:{}: the bytes after {:?} are not {} text; set the step's encoding, or the variable SAMOVAR_DEFAULT_ENCODING, "
+      "to the file's",
+      file.name, first_line + std::ranges::count(before, line_end), line.substr(cut), file.encoding);
 }
 
 [[noreturn]] void refuse_open_enclosure(const DelimitedFile& file, std::int64_t line) {
