@@ -44,7 +44,8 @@ std::set<std::string> known_accounts(Client& client) {
   }
 }
 
-void import_users(const engine::DatabaseCatalog& source, const meta::Path& destination, Client& client) {
+/// Only the first import names those who have an account.
+void import_users(const engine::DatabaseCatalog& source, const meta::Path& destination, Client& client, bool is_first) {
   std::set<std::string> known;
   try {
     known = known_accounts(client);
@@ -55,7 +56,8 @@ void import_users(const engine::DatabaseCatalog& source, const meta::Path& desti
   for (const engine::DatabaseCatalog::User& user : source.users()) {
     try {
       if (!known.insert(meta::name_key(user.login)).second) {
-        report("left out", fmt::format("the user {}: there is or was an account of that name", user.login));
+        if (is_first)
+          report("left out", fmt::format("the user {}: there is or was an account of that name", user.login));
         continue;
       }
       const std::string_view objection = objection_to_password(user);
@@ -99,7 +101,7 @@ class Import {
     }
     commit_contents();
     commit_deletions();
-    import_users(source_, destination_, client_);
+    import_users(source_, destination_, client_, here_->empty());
     if (conflicts_ == 0) return;
     throw UserError("{} left as before: edit either side, or import again with --ours or --theirs",
                     counted(conflicts_, "conflicting file"));

@@ -41,6 +41,7 @@ class EarlierImports {
   /// `mark` ends the message of each commit of these imports. Reads the newest revision, with its secrets.
   EarlierImports(Client& client, meta::Path destination, std::string_view mark);
 
+  bool empty() const { return imports_.empty(); }
   std::int64_t revision() const { return revision_; }
   /// Of the artifacts below the destination, and of those that have left one of `places`.
   std::vector<Trace> traces(const std::set<meta::Path>& places) const;

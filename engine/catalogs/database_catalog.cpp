@@ -16,9 +16,9 @@ std::string file_of(const Markup& root) {
 
 }  // namespace
 
-DatabaseCatalog::DatabaseCatalog(const KettleRepository& repository, Variables variables, KettleTables::Fetch fetch,
-                                 Remarks remarks)
-    : connection_(repository.connection), variables_(std::move(variables)), remarks_(std::move(remarks)) {
+DatabaseCatalog::DatabaseCatalog(const KettleRepository& repository, const Variables& variables,
+                                 KettleTables::Fetch fetch, Remarks remarks)
+    : connection_(repository.connection), variables_(variables), remarks_(std::move(remarks)) {
   try {
     if (connection_.empty()) throw UserError("repositories.xml lacks the connection of '{}'", repository.name);
     const auto opened = std::make_shared<KettleTables>(connection_, variables_, fetch);

@@ -22,7 +22,8 @@ class DatabaseCatalog : public meta::Catalog {
 
   /// A catalog that fetches as needed connects for each document, and holds no connection in between. Throws UserError
   /// if the tables cannot be read.
-  DatabaseCatalog(const KettleRepository& repository, Variables variables, KettleTables::Fetch fetch, Remarks remarks);
+  DatabaseCatalog(const KettleRepository& repository, const Variables& variables, KettleTables::Fetch fetch,
+                  Remarks remarks);
 
   /// Throws UserError unless Kettle would let this user in. The password may be obfuscated.
   void log_in(std::string_view user, std::string_view password) const;

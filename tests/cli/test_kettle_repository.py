@@ -266,6 +266,15 @@ class Importing(WithKettle):
         self.samovar("rm", "-r", "/old")
         self.check_nightly("second", "-rep=new", directory="/again/old/team/sales")
 
+    def test_a_file_repository_runs_from_another_directory(self):
+        self.take()
+        self.samovar("export", "/", "files", "--with-secrets")
+        self.samovar("rm", "-r", "/sales", "/shared", "/finance")
+        self.write({".kettle/repositories.xml": f"""<repositories><repository><id>KettleFileRepository</id>
+            <name>files</name><base_directory>{self.folder}/files</base_directory></repository></repositories>"""})
+        self.samovar("import", "kettle:files", "/team")
+        self.check_nightly("out", "-rep=new", directory="/team/sales")
+
     def test_shared_xml(self):
         self.samovar("import", TEAM / "shared.xml", "/team")
         self.assertEqual(self.paths(), {"/team/dwh.kdb", "/team/erp.kdb", "/team/etl-node-1.ksl", "/team/by-account.kps"})
