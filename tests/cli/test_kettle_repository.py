@@ -150,8 +150,8 @@ class Importing(WithKettle):
         self.sql(f"update R_TRANSFORMATION set DESCRIPTION = '{text}' where NAME = 'calendar'")
 
     def test_shared_objects_and_users(self):
-        self.sql("""insert into R_USER select 4, 'left', PASSWORD, NAME, DESCRIPTION, 0 from R_USER where ID_USER = 3;
-                    insert into R_USER select 5, 'lazy', PASSWORD, NAME, DESCRIPTION, 1 from R_USER where ID_USER = 1""")
+        self.sql("""insert into R_USER select 4, 'left', PASSWORD, NAME, '', 0 from R_USER where ID_USER = 3;
+                    insert into R_USER select 5, 'lazy', PASSWORD, NAME, '', 1 from R_USER where ID_USER = 1""")
         self.take(says=["new user: maria", "lazy, with no password", "left, with no password"])
         self.assertLessEqual({"/dwh.kdb", "/erp.kdb", "/etl-node-1.ksl", "/by-account.kps"}, self.paths())
         self.assertIn("Stands in for the shop's export.", self.content("/sales/daily/extract orders.ktr"))
@@ -180,7 +180,8 @@ class Importing(WithKettle):
         self.take(says=["'read ledger' (TableInput) has attributes", "novelty", "'write ledger' (InHouse) has"])
         text = self.content("/finance/load_ledger.ktr")
         document = ElementTree.fromstring(text)
-        kept = {each.findtext("key"): each.findtext("value") for each in document.findall("step/attributes/*/attribute")}
+        kept = {each.findtext("key"): each.findtext("value")
+                for each in document.findall("step/attributes/*/attribute")}
         self.assertLessEqual({"novelty[2] (number)": "7", "table": "ledger", "column_name[1]": "booked"}.items(),
                              kept.items())
         self.assertEqual(document.findtext("step[type='InHouse']/connection"), "dwh")
@@ -277,7 +278,8 @@ class Importing(WithKettle):
 
     def test_shared_xml(self):
         self.samovar("import", TEAM / "shared.xml", "/team")
-        self.assertEqual(self.paths(), {"/team/dwh.kdb", "/team/erp.kdb", "/team/etl-node-1.ksl", "/team/by-account.kps"})
+        self.assertEqual(self.paths(),
+                         {"/team/dwh.kdb", "/team/erp.kdb", "/team/etl-node-1.ksl", "/team/by-account.kps"})
 
 
 if __name__ == "__main__":
