@@ -38,6 +38,9 @@ constexpr auto known_options = std::to_array<Option>({
     {"dir", value, "Its directory in the repository"},
     {"file", value, "File to run"},
     {"param", value, "Set a parameter, as -param:NAME=VALUE"},
+    {"pathmap", value, "Redirect a folder, as -pathmap:FROM=TO"},
+    {"connection", value, "Replace a connection, as -connection:NAME=jdbc:URL or -connection:NAME=FILE.kdb"},
+    {"encoding", value, "Encoding of the text files whose steps name none"},
     {"level", value, "Log level: Nothing, Error, Minimal, Basic, Detailed, Debug or Rowlevel"},
     {"logfile", value, "Also append the log to this file"},
     {"log", value, "The same as -logfile"},
@@ -89,6 +92,8 @@ Options::Options(const Tool& tool, std::span<char* const> words) {
 
     if (name == "param") {
       add_parameter(given);
+    } else if (name == "pathmap" || name == "connection") {
+      values_[std::string(name)].append(given).append(";");
     } else if (option->takes == nothing || name == "custom" || !values_.contains(name)) {
       values_[std::string(name)] = given;
     } else {
@@ -134,7 +139,8 @@ bool Options::flag(std::string_view name) const { return meta::Element{.text = v
 std::string Options::described() const {
   std::string text = "Arguments:";
   for (const auto& [name, given] : values_) {
-    const bool hidden = name == "pass" || name == "custom" || (name == "rep" && given.find('@') != std::string::npos);
+    const bool hidden = name == "pass" || name == "custom" || name == "connection" ||
+                        (name == "rep" && given.find('@') != std::string::npos);
     text += fmt::format("\n  {:<12}: {}", name, hidden ? "****" : given);
   }
   for (const auto& [name, given] : inputs_.parameters) text += fmt::format("\n  {:<12}: {}", "param", name);

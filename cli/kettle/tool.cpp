@@ -8,6 +8,7 @@
 #include "cli/kettle/exports.h"
 #include "cli/kettle/repositories.h"
 #include "cli/kettle/run.h"
+#include "cli/repository/redirections.h"
 #include "cli/terminal.h"
 #include "engine/catalogs/kettle_home.h"
 #include "engine/catalogs/release_catalog.h"
@@ -93,6 +94,7 @@ class Invocation {
     if (server_ != nullptr) {
       for (const auto& [name, value] : server_->release().variables) variables.set(name, value);
     }
+    Redirections{options_.value("pathmap"), options_.value("connection"), options_.value("encoding")}.apply(variables);
     // As in Kettle, a name to run comes before a listing.
     if (options_.value(tool_.name_option).empty()) {
       if (options_.flag(tool_.list_option) || options_.flag("listdir")) return list_directory();

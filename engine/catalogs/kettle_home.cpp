@@ -53,7 +53,8 @@ void set_from_environment(Variables& variables) {
       variables.set(word.substr(2, equals - 2), word.substr(equals + 1));
     }
   }
-  for (const char* name : {"KETTLE_HOME", "KETTLE_REPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD", "KETTLE_JNDI_ROOT"}) {
+  for (const char* name : {"KETTLE_HOME", "KETTLE_REPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD", "KETTLE_JNDI_ROOT",
+                           "SAMOVAR_PATH_MAP", "SAMOVAR_CONNECTION_MAP", "SAMOVAR_DEFAULT_ENCODING"}) {
     if (const std::string value = environment(name); !value.empty()) variables.set(name, value);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "engine/catalogs/kettle_home.h"
 #include "engine/catalogs/release_catalog.h"
+#include "engine/database/connection_map.h"
 #include "engine/database/products.h"
 #include "engine/files/whole_file.h"
 #include "engine/runtime/environment.h"
@@ -48,6 +49,7 @@ class Reading {
     if (address.port == "-1") address.port.clear();
     const Product product = locate(address);
     address.dialect = product.dialect;
+    if (product.family == SqlFamily::sqlite) locate_file(address.database);
     add_options(product, address);
     if (address.options.contains("user")) address.user = address.take("user");
     if (address.options.contains("password")) address.password = address.take("password");
@@ -86,6 +88,13 @@ class Reading {
     }
     if (meta::equal_ignoring_ascii_case(type_, "GENERIC")) return read_jdbc_url(attribute("CUSTOM_URL"), address);
     return read_native_address(type_, setting("database"), address);
+  }
+
+  void locate_file(std::string& name) const {
+    if (name.empty() || name.find(":memory:") != std::string::npos || meta::has_variable(name)) return;
+    const Location file = Location::parse(name, variables_);
+    if (file.in_repository) throw UserError("SQLite cannot open {}; a path map can redirect it", file.shown());
+    name = file.path;
   }
 
   void add_options(const Product& product, DatabaseAddress& address) const {
@@ -134,7 +143,7 @@ std::optional<meta::Element> from_shared_objects(std::string_view name, const Sc
   std::string file = scope.variables().expand(scope.definition().document.info().text_at("shared_objects_file"));
   if (file.empty()) file = scope.variables().get("KETTLE_SHARED_OBJECTS").value_or("");
   if (file.empty()) file = kettle_folder() + "/shared.xml";
-  const std::optional<std::string> bytes = read_whole_file(Location::parse(file), nullptr);
+  const std::optional<std::string> bytes = read_whole_file(Location::parse(file, scope.variables()), nullptr);
   if (!bytes) return std::nullopt;
   return last_named(name, meta::XmlDocument(*bytes, file).root());
 }
@@ -151,7 +160,7 @@ bool is_in_environment(const meta::Catalog* repository) {
   return server != nullptr && !server->release().environment.empty();
 }
 
-std::optional<meta::Element> find_element(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
+std::optional<meta::Element> find_stated(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
   const bool is_served = dynamic_cast<const ReleaseCatalog*>(repository) != nullptr;
   const auto look_up = [&](std::string_view wanted) {
     std::optional<meta::Element> own = last_named(wanted, scope.definition().document.root());
@@ -167,6 +176,45 @@ std::optional<meta::Element> find_element(std::string_view name, const Scope& sc
   std::optional<meta::Element> element = look_up(name);
   const std::string expanded = scope.variables().expand(name);
   return element || expanded == name ? element : look_up(expanded);
+}
+
+/// It keeps how `stated` spells names and types, and nothing of its address or login.
+meta::Element connection_by_url(std::string_view name, std::string_view url,
+                                const std::optional<meta::Element>& stated) {
+  std::string attributes;
+  const auto add = [&](std::string_view code, std::string_view value) {
+    attributes += fmt::format("<attribute><code>{}</code><attribute>{}</attribute></attribute>", meta::escape_xml(code),
+                              meta::escape_xml(value));
+  };
+  add("CUSTOM_URL", url);
+  if (stated) {
+    for (const meta::Element* attribute : stated->find_all("attributes/attribute")) {
+      const std::string_view code = attribute->text_at("code");
+      for (const std::string_view kept : {"SUPPORTS_", "QUOTE_", "FORCE_", "PRESERVE_"}) {
+        if (code.starts_with(kept)) add(code, attribute->text_at("attribute"));
+      }
+    }
+  }
+  const std::string markup =
+      fmt::format("<connection><name>{}</name><type>GENERIC</type><attributes>{}</attributes></connection>",
+                  meta::escape_xml(name), attributes);
+  return meta::XmlDocument(markup, "the connection map").root();
+}
+
+std::optional<meta::Element> find_element(std::string_view name, const Scope& scope, const meta::Catalog* repository) {
+  const std::map<std::string, std::string> map = read_connection_map(scope.variables());
+  const auto rule = map.find(meta::name_key(scope.variables().expand(name)));
+  if (rule == map.end()) return find_stated(name, scope, repository);
+  if (is_in_environment(repository)) {
+    throw UserError("connection '{}': a run in an environment cannot use a connection map", name);
+  }
+  const std::string& with = rule->second;
+  if (with.starts_with("jdbc:")) return connection_by_url(name, with, find_stated(name, scope, repository));
+  const std::optional<std::string> bytes = read_whole_file(Location::parse(with), repository);
+  if (!bytes) throw UserError("connection '{}': {} does not exist", name, with);
+  meta::Element element = meta::XmlDocument(*bytes, with).root();
+  if (element.name != "connection") throw UserError("connection '{}': {} holds no connection", name, with);
+  return element;
 }
 
 }  // namespace

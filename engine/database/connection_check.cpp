@@ -5,14 +5,21 @@
 #include "engine/jobs/job_plan.h"
 #include "engine/runtime/plan.h"
 #include "engine/runtime/registry.h"
+#include "meta/variable_syntax.h"
 
 namespace samovar::engine {
 
-std::vector<Problem> check_connections(Scope& scope) {
+std::vector<Problem> check_connections(Scope& scope, const meta::Catalog* repository) {
   std::vector<Problem> problems;
   const auto judge = [&](std::string_view name, const Scope& within, std::string_view node, int line) {
     const std::optional<Lack> lack = lack_of_connection(name, within);
     if (lack) problems.push_back({std::string(node), line, lack->message, true, false, lack->subject});
+    try {
+      if (name.empty() || meta::has_variable(name) || has_connection(name, within, repository)) return;
+      throw UserError("there is no connection '{}'", name);
+    } catch (const UserError& error) {
+      problems.push_back({std::string(node), line, error.what(), false, false, "missing connection"});
+    }
   };
   const meta::Document& document = scope.definition().document;
   const auto judge_node = [&](const meta::Node& node, const Scope& within, std::string_view path, int line) {
@@ -29,7 +36,7 @@ std::vector<Problem> check_connections(Scope& scope) {
       judge_node(*entry.node, scope, entry.node->name, entry.node->element->line);
     }
   } else {
-    const Plan plan(scope, nullptr, true);
+    const Plan plan(scope, repository, true);
     for (const PlannedStep& step : plan.steps) judge_node(*step.node, *step.scope, step.path, step.line);
   }
   for (const LogTable& table : log_tables_of(scope)) judge(table.connection, scope, "", table.line);
