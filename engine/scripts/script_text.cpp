@@ -30,6 +30,7 @@ class Translator {
   Translator(std::string_view script, ScriptForm form) : script_(script), tokens_(script) {
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       const ScriptToken& token = tokens_[at];
+      if (token.kind == Kind::markup) edit_markup(at);
       if (token.is({"each"}) && tokens_[at - 1].is({"for"})) edit_for_each(at);
       if (token.is({"==", "!="})) unbox_operand(at + 1);
       if (token.is({"eval"}) && tokens_[at + 1].is({"("})) wrap(at + 2, closing(at + 1) - 1, "$translated(");
@@ -72,6 +73,28 @@ class Translator {
     if (first > last || last >= tokens_.size()) return;
     edits_[first].before += call;
     edits_[last].after += ')';
+  }
+
+  /// `<a>{x}</a>` becomes `$xml("<a>", (x), "</a>")`, on as many lines.
+  void edit_markup(std::size_t at) {
+    std::string_view markup = tokens_[at].text;
+    const bool resumes = markup.starts_with('}');
+    const bool pauses = markup.ends_with('{');
+    markup.remove_prefix(resumes ? 1 : 0);
+    markup.remove_suffix(pauses ? 1 : 0);
+    Edit& edit = edits_[at];
+    edit.text = "";
+    edit.before += resumes ? "), \"" : "$xml(\"";
+    for (const char letter : markup) {
+      switch (letter) {
+        case '\n': edit.before += "\\n\\\n"; break;
+        case '\r': edit.before += "\\r"; break;
+        case '"': edit.before += "\\\""; break;
+        case '\\': edit.before += "\\\\"; break;
+        default: edit.before += letter;
+      }
+    }
+    edit.before += pauses ? "\", (" : "\")";
   }
 
   /// `for each (x in y)` becomes `for (x of $each(y))`.
@@ -138,6 +161,7 @@ class UnsupportedFinder {
       if (tokens[at - 1].is({"var", "let", "const", "function", "class"}) || tokens[at + 1].is({"=", ",", ")"})) {
         own_names_.insert(tokens[at].text);
       }
+      if (tokens[at + 1].is({"="}) && tokens[at + 2].kind == Kind::markup) xml_names_.insert(tokens[at].text);
       if (tokens[at - 2].is({"importPackage"})) packages_.push_back(java_name_at(tokens, at).text);
     }
   }
@@ -167,8 +191,14 @@ class UnsupportedFinder {
   std::string unsupported_at(const Tokens& tokens, std::size_t at) const {
     const ScriptToken& token = tokens[at];
     if (token.kind == Kind::xml) return "E4X";
+    // A literal can only be turned into text.
+    if (token.kind == Kind::name && xml_names_.contains(token.text) && tokens[at + 1].is({".", "["})) {
+      const std::string_view member = tokens[at + 2].text;
+      return member == "toXMLString" || member == "toString" ? "" : "E4X";
+    }
     if (token.kind != Kind::name || own_names_.contains(token.text)) return "";
     const bool is_called = tokens[at + 1].is({"("});
+    if (token.is({"XML"}) && is_called && tokens[at + 2].is({")"})) return "";
     if (token.is({"XML", "XMLList", "Namespace", "QName"}) && is_called) return "E4X";
     if (token.is({"async"}) && (is_called || tokens[at + 1].kind == Kind::name)) return "async";
     if (token.is({"JavaAdapter"}) && is_called) return "JavaAdapter";
@@ -189,6 +219,7 @@ class UnsupportedFinder {
   meta::Form& form_;
   std::string_view path_;
   std::set<std::string_view> own_names_;
+  std::set<std::string_view> xml_names_;
   std::vector<std::string> packages_;
   std::set<std::string> reported_;
 };

@@ -34,13 +34,21 @@ class Lexer {
   }
 
  private:
-  enum class Bracket { block, function, object, condition, parameters, substitution, other };
+  enum class Bracket { block, function, object, condition, parameters, substitution, markup, other };
+
+  /// How far an XML literal has got.
+  struct Markup {
+    int depth = 0;
+    bool in_tag = false;
+    bool closes = false;
+  };
 
   struct Frame {
     Bracket bracket = Bracket::block;
     bool in_function = false;
     int open_questions = 0;
     bool awaits_class_body = false;
+    Markup markup{};
   };
 
   template <typename Test>
@@ -49,14 +57,9 @@ class Lexer {
   }
 
   bool skip_comment() {
-    if (take_prefix(rest_, "/*")) {
-      rest_.remove_prefix(std::min(rest_.find("*/"), rest_.size()));
-      take_prefix(rest_, "*/");
-    } else if (rest_.starts_with("//") || rest_.starts_with("<!--")) {
-      rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
-    } else {
-      return false;
-    }
+    if (skip_between("/*", "*/")) return true;
+    if (!rest_.starts_with("//") && !rest_.starts_with("<!--")) return false;
+    rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
     return true;
   }
 
@@ -78,6 +81,7 @@ class Lexer {
 
   bool expects_operand() const {
     if (last().is({")", "}"})) return closed_ == Bracket::condition || closed_ == Bracket::block;
+    if (last().kind == Kind::markup) return last().text.ends_with('{');
     if (last().kind == Kind::mark) return !last().is({"]", "++", "--"});
     return last().is(
         {"return", "typeof", "instanceof", "in", "case", "do", "else", "void", "delete", "new", "throw", "yield"});
@@ -114,6 +118,15 @@ class Lexer {
       rest_ = after;
       return skip_template();
     }
+    if (first == '}' && frames_.back().bracket == Bracket::markup) {
+      const Markup markup = frames_.back().markup;
+      frames_.pop_back();
+      rest_ = after;
+      return skip_markup(markup);
+    }
+    if (first == '<' && expects_operand() && !after.empty() && (after[0] == '{' || is_in_name(take_character(after)))) {
+      return skip_markup({});
+    }
     if (first == '/' && expects_operand()) {
       rest_ = after;
       while (skip_to("/[\n") == '[') skip_to("]\n");
@@ -130,6 +143,39 @@ class Lexer {
       return Kind::mark;
     }
     return Kind::literal;
+  }
+
+  bool skip_between(std::string_view start, std::string_view end) {
+    if (!take_prefix(rest_, start)) return false;
+    rest_.remove_prefix(std::min(rest_.find(end), rest_.size()));
+    take_prefix(rest_, end);
+    return true;
+  }
+
+  Kind skip_markup(Markup at) {
+    while (!rest_.empty()) {
+      if (take_prefix(rest_, "{")) {
+        open(Bracket::markup);
+        frames_.back().markup = at;
+        return Kind::markup;
+      }
+      if (at.in_tag) {
+        if (skip_between("\"", "\"") || skip_between("'", "'")) continue;
+        const bool is_empty = take_prefix(rest_, "/>");
+        if (is_empty || take_prefix(rest_, ">")) {
+          if (!is_empty) at.depth += at.closes ? -1 : 1;
+          if (at.depth == 0) return Kind::markup;
+          at.in_tag = false;
+          continue;
+        }
+      } else if (skip_between("<!--", "-->") || skip_between("<![CDATA[", "]]>") || skip_between("<?", "?>")) {
+        continue;
+      } else if (rest_.starts_with('<')) {
+        at = {at.depth, true, rest_.starts_with("</")};
+      }
+      rest_.remove_prefix(1);
+    }
+    return Kind::xml;
   }
 
   Kind skip_mark() {

@@ -14,7 +14,8 @@ struct ScriptToken {
     property,  ///< A name after a dot.
     literal,
     mark,
-    xml,  ///< Where E4X starts.
+    markup,  ///< Of an XML literal: from its start or a `}`, to its end or a `{`.
+    xml,     ///< Where other E4X starts.
   };
 
   /// Never true of a property or a literal.

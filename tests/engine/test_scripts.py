@@ -135,7 +135,7 @@ class Errors(Scripts):
         harmless = r"""// new java.io.File()
             var net = {Total: 1}, text = "java.io.File" + '<a/>' + /java.io.File|<b/.source + `${1 < 2}org.x.Y`; /* <x/> */
             net.Total++ < 3 << 1; text.java?.io.File; new java.util.Date(); new Date(); new ArrayList();"""
-        needy = "importPackage(java.util);\nvar v = new Vector();\n`${new Packages.java.io.File('x')}`;\nvar x = <a>b</a>;"
+        needy = "importPackage(java.util);\nvar v = new Vector();\n`${new Packages.java.io.File('x')}`;\nvar x = <a>b</a>; x.b;"
         needy += "\n(async () => { for (;;) await 1; })()"
         self.draw([IDS, script(harmless, start="importPackage(java.util)", tabs={"Unused": "java.io.File"})])
         self.run_flow()

@@ -4,7 +4,7 @@ set(library_files
   scripts calendar formats local_dates
   java_packages java_strings java_numbers java_dates java_formats java_collections java_codecs java_system
   conversions columns value rows runs
-  text_functions date_functions file_functions run_functions
+  text_functions date_functions file_functions run_functions xml_literals
   step entry)
 list(TRANSFORM library_files REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/library/\\0.js")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library_files})

@@ -101,6 +101,11 @@ ColumnPtr date_modified(const Run& run) {
   return parse_constant(run.info().text_at("modified_date"), {"modified_date", Type::date}, {});
 }
 
+/// The day of the release that `kettle_version` names.
+ColumnPtr kettle_build_date(const Run& /*run*/) {
+  return parse_constant("2018/04/30 00:00:00.000", {"build_date", Type::date}, {});
+}
+
 template <std::int64_t Result::*Number>
 ColumnPtr previous_number(const Run& run) {
   return integer(run.context.previous_result().*Number);
@@ -179,6 +184,7 @@ constexpr auto facts = std::to_array<meta::Choice<Fact>>({
     {"copy of step", [](const Run& run) { return integer(run.context.copy()); }},
     {"kettle version", [](const Run&) { return one_text(kettle_version); }},
     {"kettle build version", [](const Run&) { return one_text(kettle_version); }},
+    {"kettle build date", kettle_build_date},
 
     {"Hostname", host_name},
     {"Hostname real", host_name},

@@ -37,6 +37,7 @@ struct Settings {
   bool appends = false;
   bool waits_for_rows = false;
   bool adds_result_file = false;
+  bool to_output = false;
 
   void declare(meta::Form& form) {
     form.choice(destination, {"operation_type", "Where the JSON goes"},
@@ -52,9 +53,11 @@ struct Settings {
     form.flag(appends, {"file/append", "Append", meta::Code{"file_append"}});
     form.flag(waits_for_rows, {"file/DoNotOpenNewFileInit", "Create no file without rows"});
     form.flag(adds_result_file, {"addtoresult", "Add the files to the result"});
-    const meta::About servlet{"file/servlet_output", "Write to the servlet's response",
-                              meta::Code{"file_servlet_output"}};
-    destination == Destination::field ? form.ignored(servlet) : form.unsupported(servlet);
+    form.flag(to_output,
+              {"file/servlet_output", "Write to standard output instead", meta::Code{"file_servlet_output"}});
+    if (!to_output) return;
+    file = {.name = "/dev/stdout"};
+    creates_folder = appends = adds_result_file = false;
   }
 };
 
@@ -126,7 +129,8 @@ class JsonOutput final : public StreamStep {
 
   /// Kettle numbers the files unless the setting is a plain 0.
   void begin_file() {
-    const bool is_numbered = meta::parse_integer<int>(settings_.block_rows).value_or(1) > 0;
+    if (settings_.to_output && files_.count() > 0) return;
+    const bool is_numbered = !settings_.to_output && meta::parse_integer<int>(settings_.block_rows).value_or(1) > 0;
     files_.begin(stem_ + (is_numbered ? fmt::format("_{}", files_.count()) : "") + settings_.file.ending(context_));
   }
 

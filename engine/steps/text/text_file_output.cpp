@@ -9,6 +9,7 @@
 #include "engine/steps/text/fed_command.h"
 #include "engine/steps/text/line_format.h"
 #include "engine/steps/text/output_field.h"
+#include "engine/steps/text/s3_staging.h"
 #include "engine/value/characters.h"
 
 namespace samovar::engine {
@@ -39,6 +40,7 @@ struct Settings {
   bool is_command = false;
   bool to_output = false;
   std::vector<OutputField> fields;
+  std::optional<Login> s3_keys;  ///< Only for the step that can write there.
 
   void declare(meta::Form& form) {
     file.declare(form);
@@ -80,6 +82,15 @@ struct Settings {
   }
 };
 
+struct S3Settings : Settings {
+  void declare(meta::Form& form) {
+    Settings::declare(form);
+    form.text(s3_keys.emplace().user, {"access_key", "Access key", meta::Role::secret});
+    form.text(s3_keys->password, {"secret_key", "Secret key", meta::Role::secret});
+    if (appends) form.refuse("file/append", "file/append", "appending to an object in S3 is not supported");
+  }
+};
+
 /// The files of one copy of the step.
 class Files {
  public:
@@ -117,6 +128,7 @@ class Files {
     for (const auto& part : full_parts_) part->commit();
     for (auto& [name, file] : files_) file.output->commit();
     if (command_) command_->run(context_);
+    if (s3_) s3_->send(settings_.adds_result_file);
   }
 
  private:
@@ -138,11 +150,20 @@ class Files {
     return std::max<std::size_t>(settings_.split_every, used + (file.rows == 0 ? 1 : 0)) - used;
   }
 
+  bool is_for_s3(const std::string& name) const {
+    return settings_.s3_keys.has_value() && S3Staging::is_for_s3(name, context_.variables());
+  }
+
+  Location locate(const std::string& name) {
+    if (!settings_.s3_keys || !is_for_s3(name)) return Location::parse(name, context_.variables());
+    return (s3_ ? *s3_ : s3_.emplace(*settings_.s3_keys, context_)).stage(name);
+  }
+
   File& find(const std::string& name) {
     if (name.empty()) throw UserError("no file name is given");
     std::string stem = context_.expand(name) + stamp_ + (splits() ? fmt::format("_{}", full_parts_.size()) : "");
     if (settings_.is_command) stem = (command_ ? *command_ : command_.emplace(stem)).input_file();
-    const std::string key = Location::parse(stem + settings_.file.ending(context_), context_.variables()).url();
+    const std::string key = locate(stem + settings_.file.ending(context_)).url();
     if (const auto found = files_.find(key); found != files_.end()) {
       found->second.was_there = true;
       if (room_in(found->second) > 0) return keep_open(found->second);
@@ -159,8 +180,8 @@ class Files {
   File create(const std::string& stem) {
     const Compression compression = settings_.zipped ? Compression::zip : settings_.compression;
     const std::string ending = settings_.file.ending(context_);
-    const Location plain = Location::parse(stem + ending, context_.variables());
-    Location location = compression == Compression::zip ? Location::parse(stem + ".zip", context_.variables()) : plain;
+    const Location plain = locate(stem + ending);
+    Location location = compression == Compression::zip ? locate(stem + ".zip") : plain;
     if (compression == Compression::gzip) location.path += ".gz";
 
     File file{std::make_unique<OutputFile>(
@@ -169,7 +190,7 @@ class Files {
     file.was_there = file.output->existed();
     if (!meta::Recoder::is_utf8(encoding_)) file.recoder = std::make_unique<meta::Recoder>("UTF-8", encoding_);
     if (file.output->replaces()) claim_file(location.path, context_);
-    if (settings_.adds_result_file) context_.add_result_file(location);
+    if (settings_.adds_result_file && !is_for_s3(stem)) context_.add_result_file(location);
     return file;
   }
 
@@ -208,6 +229,7 @@ class Files {
   std::string stamp_;
   const Batch* batch_ = nullptr;  ///< Being written.
   std::optional<FedCommand> command_;
+  std::optional<S3Staging> s3_;
   std::map<std::string, File> files_;
   std::set<OutputFile*> open_;
   std::vector<std::unique_ptr<OutputFile>> full_parts_;
@@ -278,6 +300,13 @@ const StepRegistration<TextFileOutput, Settings> registration({
     .label = "Text file output",
     .category = "Output",
     .summary = "Writes rows to delimited or fixed-width files, and passes them on.",
+});
+
+const StepRegistration<TextFileOutput, S3Settings> s3_registration({
+    .id = "S3FileOutputPlugin",
+    .label = "S3 file output",
+    .category = "Output",
+    .summary = "Writes rows as Text file output does, to objects in Amazon S3, and passes them on.",
 });
 
 }  // namespace

@@ -4,7 +4,7 @@
 // A field or a variable may take any global name, so the library keeps what it needs.
 const global = globalThis;
 const { Array, ArrayBuffer, BigInt, Boolean, Date, Error, Float64Array, Function, Int8Array, Int32Array, Intl, Map,
-  Math, Number, Object, Proxy, Reflect, RegExp, Set, String, Symbol, Uint8Array, Uint32Array } = global;
+  Math, Number, Object, Proxy, Reflect, RegExp, Set, String, Symbol, Uint8Array, Uint32Array, WeakMap } = global;
 
 // What these put off would run between two batches, out of reach of a stop.
 for (const name of ["Promise", "FinalizationRegistry", "Atomics", "WebAssembly"]) delete global[name];
