@@ -1,8 +1,10 @@
+#include "cli/program/absolute_paths.h"
 #include "cli/program/database_import.h"
 #include "cli/program/import_source.h"
 #include "cli/program/remote.h"
 #include "cli/terminal.h"
 #include "cli/working/choices.h"
+#include "engine/catalogs/kettle_home.h"
 
 namespace samovar::cli {
 namespace {
@@ -14,13 +16,24 @@ bool exists(Client& client, const meta::Path& path) try {
   return false;
 }
 
+bool is_database_repository(std::string_view source) {
+  constexpr std::string_view scheme = "kettle:";
+  if (!source.starts_with(scheme)) return false;
+  const auto repository = engine::find_kettle_repository(source.substr(scheme.size()));
+  return repository && repository->is_database();
+}
+
 int run(const Arguments& arguments) {
   const meta::Path destination(arguments.operand(1));
+  if (arguments.has("rewrite-calls") && is_database_repository(arguments.operand(0))) {
+    throw UsageError("--rewrite-calls is not for a Kettle database repository");
+  }
   if (import_database_repository(arguments.operand(0), destination, arguments)) return 0;
   if (arguments.has("ours") || arguments.has("theirs")) {
     throw UsageError("--ours and --theirs are for a Kettle database repository");
   }
   ImportSource source(arguments.operand(0), destination);
+  if (arguments.has("rewrite-calls")) rewrite_absolute_calls(source, destination);
   const bool skips_invalid = arguments.has("skip-invalid");
   constexpr std::string_view advice = "Nothing was imported. Put that right, or take the rest with --skip-invalid.";
 
@@ -67,6 +80,7 @@ const CommandRegistration registration({
         "  samovar import ./etl /sales -m \"First import\"",
     .options = {message_option,
                 {"skip-invalid", '\0', "", "Leave out malformed files and colliding paths, and take the rest"},
+                {"rewrite-calls", '\0', "", "Make calls by absolute file name, to what is imported, name it here"},
                 {ours_option.name, '\0', "", "In a conflict with a database repository, keep what is here"},
                 {theirs_option.name, '\0', "", "In such a conflict, take what Kettle has"},
                 binding_option,

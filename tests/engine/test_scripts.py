@@ -54,6 +54,21 @@ class Rows(Scripts):
                            [3, 12, 3, 9, 3, 3, None, "Y"]])
         self.run_flow(says="function12\n")
 
+    def test_xml_literals_become_text(self):
+        text = """var request = new XML(), inner = <i>x</i>;
+            request = <s:E z="1" xmlns:s="u" b={word}>
+              <s:H></s:H><!-- it's {not} --><t> {word} </t><m>hi {inner}{id < 2 ? <y/> : {a: 1}.a}</m>
+              //<q k='">'>&#233;\\</q>
+            </s:E>;
+            var whole = request.toXMLString(), plain = "" + <a> x &amp; y</a>, direct = <a><b/></a>;"""
+        self.draw([given({"id": "Integer", "word": "String"}, [1, "a<&b"]),
+                   script(text, dict.fromkeys(["whole", "plain", "direct"], "String")), write()])
+        lines = ['<s:E xmlns:s="u" b="a&lt;&amp;b" z="1">', "<s:H/>", "<!-- it's {not} -->", "<t>a&lt;&amp;b</t>", "<m>",
+                 "  hi", "  <i>x</i>", "  <y/>", "</m>", "//", '<q k="&quot;&gt;">é\\</q>']
+        self.assert_gives([[1, "a<&b", "\n  ".join(lines) + "\n</s:E>", "x & y", "<a>\n  <b/>\n</a>"]])
+        self.draw([IDS, script("var x = [<a>\n<b/></a>];\nx[0].b")])
+        self.run_flow(exits=1, says=["E4X's 'b' is not supported", "line 3"])
+
     def test_fields_may_have_any_name(self):
         names = ["String", "Date", "year", "class", "first name", "a=1;throw 1", "größe", "net"]
         text = """var all = [String, Date, year, this["class"], this["first name"], this["a=1;throw 1"], größe, net.length];

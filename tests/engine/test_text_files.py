@@ -123,6 +123,12 @@ class Writing(Flows):
         self.given(write(file={"name": "/dev/full", "extention": ""}))
         self.assert_fails("cannot write /dev/full")
 
+    def test_json_for_a_servlet_goes_to_standard_output(self):
+        self.draw([step("now", "SystemInfo", fields={"field": {"name": "built", "type": "kettle build date"}}),
+                   step("json", "JsonOutput", operation_type="writetofile", jsonBloc="data", nrRowsInBloc=1,
+                        file={"servlet_output": "Y"}, fields={"field": {"name": "built"}})])
+        self.run_flow(says='{"data":[{"built":"2018')
+
     def test_servlet_output_goes_to_standard_output(self):
         self.given(write(header="Y", file={"servlet_output": "Y", "append": "Y"}))
         self.assertEqual(self.pan("-file=main.ktr", "-level=Error").stdout, "id,name,note\n1,a,b\n")

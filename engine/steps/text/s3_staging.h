@@ -9,8 +9,10 @@
 #include "engine/modules/module.h"
 #include "engine/network/s3.h"
 #include "engine/runtime/environment.h"
+#include "engine/runtime/result.h"
 #include "engine/runtime/session.h"
 #include "engine/runtime/step_context.h"
+#include "engine/runtime/variables.h"
 
 namespace samovar::engine {
 
