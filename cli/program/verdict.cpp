@@ -19,6 +19,18 @@ namespace {
 
 using engine::Problem;
 
+/// Spoon keeps a file's name when the box that makes it count is cleared.
+bool is_leftover(const meta::Reference& file) {
+  const meta::Element& node = *file.node->element;
+  if (file.element->name == "logfile") return !node.flag_at("set_logfile");
+  if (file.element == node.find("template/filename")) {
+    return !node.flag_at("template/enabled");
+  }
+  constexpr auto names_come_otherwise = std::to_array<std::string_view>(
+      {"accept_filenames", "fileNameInField", "IsInFields", "filefield", "insertScript", "file/servlet_output"});
+  return std::ranges::any_of(names_come_otherwise, [&](std::string_view flag) { return node.flag_at(flag); });
+}
+
 class Examination {
  public:
   Examination(engine::Scope& scope, const meta::Catalog* repository)
@@ -32,7 +44,8 @@ class Examination {
     }
     for (const meta::Reference& each : meta::find_references(document_, engine::Registry::instance())) {
       const bool is_file = each.role == meta::Role::file_read || each.role == meta::Role::file_written;
-      if (is_file && running_.contains(each.node->name)) examine_path(*each.node, each.element->text);
+      if (is_file && !is_leftover(each) && running_.contains(each.node->name))
+        examine_path(*each.node, each.element->text);
     }
     for (const meta::Node& node : document_.nodes()) {
       if (running_.contains(node.name)) add_known_differences(node);

@@ -43,6 +43,13 @@ class Reading {
     return meta::equal_ignoring_ascii_case(element_.text_at("access"), access);
   }
 
+  /// Kettle's type or, for a generic connection, what its URL calls the database.
+  std::string kind() const {
+    const std::string url = attribute("CUSTOM_URL");
+    const std::vector<std::string_view> parts = meta::split(url, ':');
+    return std::string(type_ == "GENERIC" && parts.size() > 2 && parts[0] == "jdbc" ? parts[1] : type_);
+  }
+
   Connection read() const {
     DatabaseAddress address{setting("server"), setting("port"), "", setting("username"), setting("password")};
     if (address.port.empty()) address.port = attribute("PORT_NUMBER");
@@ -92,6 +99,8 @@ class Reading {
 
   void locate_file(std::string& name) const {
     if (name.empty() || name.find(":memory:") != std::string::npos || meta::has_variable(name)) return;
+    // To SQLite, `file:x.db` is in the working folder.
+    if (name.starts_with("file:") && !name.starts_with("file:/")) name.erase(0, name.find(':') + 1);
     const Location file = Location::parse(name, variables_);
     if (file.in_repository) throw UserError("SQLite cannot open {}; a path map can redirect it", file.shown());
     name = file.path;
@@ -246,10 +255,11 @@ std::optional<Lack> lack_of_connection(std::string_view name, const Scope& scope
   try {
     const std::optional<meta::Element> element = find_element(name, scope, nullptr);
     if (!element) return std::nullopt;
-    type = element->text_at("type");
     const Reading reading(*element, scope.variables());
+    type = reading.kind();
     // jdbc.properties may be only on the machine that runs it.
-    if (DatabaseAddress unused; reading.has_access("JNDI") && type != "GENERIC") read_native_address(type, "", unused);
+    if (DatabaseAddress unused; reading.has_access("JNDI") && element->text_at("type") != "GENERIC")
+      read_native_address(type, "", unused);
     reading.read();
   } catch (const UnsupportedConnection& error) {
     if (meta::has_variable(error.what())) return std::nullopt;

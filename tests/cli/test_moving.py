@@ -71,6 +71,11 @@ class Check(Moving):
         self.samovar("check", "etl", *others, rf"{ANA}=.;{ANA}\etl=etl", says="no problems")
         self.samovar("check", "etl", *others, f"{ANA}=elsewhere", exits=1, says="missing callee")
 
+    def test_a_file_name_that_is_not_used_is_not_reported(self):
+        by_field = {**text_output(ANA + r"\old"), "fileNameInField": "Y", "fileNameField": "city"}
+        self.write({"a.ktr": transformation("a", grid("x"), by_field)})
+        self.assertEqual(self.verdicts("a.ktr")["a.ktr"]["absolute_paths"], [])
+
     def test_calls_by_name_are_judged_in_a_repository(self):
         self.write({name: text for name, text in PROJECT.items() if name != "shared/cities.ktr"}, "p")
         self.samovar("check", "p", says="no problems")
@@ -119,7 +124,7 @@ class Maps(Moving):
         count = self.database("dwh.db")
         self.write({"load.ktr": transformation("load", grid("x"), LOAD, connection=DB2),
                     "test.kdb": xml("connection", {"name": "test", "type": "SQLITE", "database": "dwh.db"})})
-        self.assertNotIn("dwh.db", self.pan("-file=load.ktr", "-connection:DWH=jdbc:sqlite:dwh.db", "-level=Debug")
+        self.assertNotIn("dwh.db", self.pan("-file=load.ktr", "-connection:DWH=jdbc:sqlite:file:dwh.db", "-level=Debug")
                          .said.split("Start of run")[0])
         self.pan("-file=load.ktr", SAMOVAR_CONNECTION_MAP="dwh=test.kdb")
         self.assertEqual(count(), 2)
