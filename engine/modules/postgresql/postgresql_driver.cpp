@@ -114,9 +114,16 @@ class CopyCursor final : public Cursor {
     }
     char* at = line_.get();
     const char* const end = at + size;
+    const bool has_escapes = std::memchr(at, '\\', size) != nullptr;
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (at >= end) throw SqlError("the query's columns changed while it began", true);
-      row[column] = take_cell(at, fields_[column].type == Type::binary);
+      auto* const stop = static_cast<char*>(std::memchr(at, '\t', end - at));
+      const std::string_view text(at, stop != nullptr ? stop : end - 1);
+      // Nulls and bytes begin with an escape too.
+      row[column] = has_escapes && text.find('\\') != std::string_view::npos
+                        ? unescaped(at, fields_[column].type == Type::binary)
+                        : text;
+      at += text.size() + 1;
     }
     return true;
   }
@@ -129,13 +136,10 @@ class CopyCursor final : public Cursor {
     return size;
   }
 
-  /// Undoes the escapes in place, and moves past the tab or line feed that ends the cell.
-  static Cell take_cell(char*& at, bool is_binary) {
+  /// Undoes, in place, the escapes of the cell that begins at `at`.
+  static Cell unescaped(char* at, bool is_binary) {
     char* const begin = at;
-    if (at[0] == '\\' && at[1] == 'N') {
-      at += 3;
-      return std::nullopt;
-    }
+    if (at[0] == '\\' && at[1] == 'N') return std::nullopt;
     char* end = at;
     for (; *at != '\t' && *at != '\n'; ++at) {
       if (*at != '\\') [[likely]] {
@@ -145,7 +149,6 @@ class CopyCursor final : public Cursor {
       const std::size_t special = std::string_view("bfnrtv").find(*++at);
       *end++ = special == std::string_view::npos ? *at : "\b\f\n\r\t\v"[special];
     }
-    ++at;
     if (!is_binary) return std::string_view(begin, end);
     *end = '\0';
     std::size_t size = 0;
