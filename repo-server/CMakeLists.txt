@@ -1,5 +1,6 @@
 find_package(Poco REQUIRED Foundation Net NetSSL)
 find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(mysqlcppconn mysqlcppconn REQUIRED)
 pkg_check_modules(store_libraries REQUIRED IMPORTED_TARGET libpqxx libzstd sqlite3)
 
@@ -22,8 +23,8 @@ target_link_libraries(samovar_store
   PUBLIC samovar_auth samovar_meta Threads::Threads
   PRIVATE PkgConfig::store_libraries ${mysqlcppconn} Poco::Foundation)
 
-samovar_sources(sources api runs)
+samovar_sources(sources api carte runs)
 add_executable(samovar-server invocation.cpp main.cpp serve.cpp server_log.cpp ${sources})
 add_dependencies(samovar-server samovar)
-target_link_libraries(samovar-server PRIVATE samovar_store samovar_engine Poco::Net Poco::NetSSL simdjson::simdjson)
+target_link_libraries(samovar-server PRIVATE samovar_store samovar_engine Poco::Net Poco::NetSSL simdjson::simdjson ZLIB::ZLIB)
 add_dependencies(programs samovar-server)

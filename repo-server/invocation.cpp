@@ -19,13 +19,20 @@ Invocation::Invocation(std::span<char*> arguments) {
       {"--hide", &hidden},
       {"--pass-env", &passed_variables},
       {"--worker-url", &worker_url},
+      {"--nomad", &nomad},
+      {"--nomad-program", &nomad_program},
+      {"--nomad-constraints", &nomad_constraints},
       {"--mail-server", &mail_server},
       {"--mail-from", &mail_sender},
   };
   const std::map<std::string_view, std::int64_t*> numbers{
-      {"--max-runs", &policy.max_running},          {"--time-limit", &policy.limits.seconds},
-      {"--memory-limit", &policy.limits.megabytes}, {"--log-limit", &policy.log_megabytes},
-      {"--keep-runs", &policy.keep_days},           {"--patience", &policy.patience},
+      {"--max-runs", &policy.max_running},
+      {"--time-limit", &policy.limits.seconds},
+      {"--memory-limit", &policy.limits.megabytes},
+      {"--log-limit", &policy.log_megabytes},
+      {"--keep-runs", &policy.keep_days},
+      {"--patience", &policy.patience},
+      {"--nomad-mhz", &nomad_megahertz},
   };
   for (auto next = arguments.begin(); next != arguments.end(); ++next) {
     const std::string_view argument = *next;

@@ -32,6 +32,10 @@ struct Invocation {
   std::string hidden;
   std::string passed_variables;
   std::string worker_url;
+  std::string nomad;
+  std::string nomad_program;
+  std::string nomad_constraints;
+  std::int64_t nomad_megahertz = 500;
   std::string mail_server;
   std::string mail_sender;
   runs::Policy policy;

@@ -46,6 +46,8 @@ For runs on the server:
   --patience SECONDS    for which a worker goes on without a server; by default 60
   --mail-server URL     for alerts: smtp://, smtp+starttls:// or smtps://USER@HOST:PORT; set SAMOVAR_MAIL_PASSWORD
   --mail-from ADDRESS   their sender
+  --nomad URL           start runs as batch jobs of this Nomad, with any token in NOMAD_TOKEN; also takes
+                        --nomad-program FILE, --nomad-constraints ATTRIBUTE=VALUE,… and --nomad-mhz N
 
 At the first start, admin's password comes from SAMOVAR_ADMIN_PASSWORD, or is generated and shown once.
 )";

@@ -10,6 +10,7 @@
 #include "meta/text.h"
 #include "repo-server/runs/alerts.h"
 #include "repo-server/runs/dispatcher.h"
+#include "repo-server/runs/nomad_executor.h"
 #include "repo-server/runs/sandbox.h"
 #include "repo-server/runs/scheduler.h"
 #include "repo-server/server_log.h"
@@ -45,9 +46,23 @@ std::vector<fs::path> secret_paths(const Invocation& invocation) {
   return paths;
 }
 
+fs::path programs_folder() { return fs::canonical("/proc/self/exe").parent_path(); }
+
+std::unique_ptr<runs::Executor> executor_on_nomad(const Invocation& invocation, const std::string& worker_url) {
+  return runs::make_nomad_executor({.url = invocation.nomad,
+                                    .token = engine::environment("NOMAD_TOKEN"),
+                                    .driver = invocation.isolation == "none" ? "raw_exec" : "exec",
+                                    .program = invocation.nomad_program.empty()
+                                                   ? (programs_folder() / "samovar").string()
+                                                   : invocation.nomad_program,
+                                    .worker_url = worker_url,
+                                    .constraints = invocation.nomad_constraints,
+                                    .megahertz = invocation.nomad_megahertz});
+}
+
 /// Throws UserError if runs cannot be isolated.
-std::unique_ptr<runs::Executor> make_executor(const Invocation& invocation, const std::string& own_url) {
-  const fs::path programs = fs::canonical("/proc/self/exe").parent_path();
+std::unique_ptr<runs::Executor> executor_here(const Invocation& invocation, const std::string& worker_url) {
+  const fs::path programs = programs_folder();
   runs::LocalSettings settings;
   const std::string passed =
       "HOME,KETTLE_HOME,KETTLE_JNDI_ROOT,LANG,LC_ALL,PATH,SAMOVAR_CORES,SAMOVAR_MEMORY_MB,TMPDIR,TZ," +
@@ -56,8 +71,7 @@ std::unique_ptr<runs::Executor> make_executor(const Invocation& invocation, cons
     if (const char* value = std::getenv(std::string(name).c_str()))
       settings.environment.push_back(fmt::format("{}={}", name, value));
   }
-  const std::vector<std::string> worker{programs / "samovar", "worker",
-                                        invocation.worker_url.empty() ? own_url : invocation.worker_url};
+  const std::vector<std::string> worker{programs / "samovar", "worker", worker_url};
   const bool is_isolated = invocation.isolation != "none";
   // Asked anew for each run, since a key may have been rotated or a folder made.
   settings.command = [=] {
@@ -121,8 +135,11 @@ void serve(const Invocation& invocation) {
   runs::Policy policy = invocation.policy;
   policy.sends_mail = postbox.has_value();
   std::unique_ptr<runs::Executor> executor;
+  const std::string worker_url =
+      invocation.worker_url.empty() ? (for_workers ? *for_workers : server).local_url() : invocation.worker_url;
+  if (!invocation.nomad.empty()) executor = executor_on_nomad(invocation, worker_url);
   try {
-    executor = make_executor(invocation, (for_workers ? *for_workers : server).local_url());
+    if (!executor) executor = executor_here(invocation, worker_url);
   } catch (const UserError& error) {
     policy.refusal = fmt::format(
         "this server takes no runs, since it cannot isolate them ({}). An admin must install "

@@ -1,7 +1,6 @@
 #include "cli/worker/resume_state.h"
 
 #include <array>
-#include <charconv>
 
 #include "cli/client/json.h"
 #include "engine/steps/files/cube_format.h"
@@ -12,14 +11,6 @@ namespace {
 
 constexpr std::int64_t version = 1;
 constexpr std::size_t max_bytes = std::size_t{4} << 20;
-
-std::string from_hex(std::string_view hex) {
-  std::string bytes(hex.size() / 2, '\0');
-  for (const char* digits = hex.data(); char& byte : bytes) {
-    digits = std::from_chars(digits, digits + 2, reinterpret_cast<unsigned char&>(byte), 16).ptr;
-  }
-  return bytes;
-}
 
 std::vector<Json> changed_variables(const engine::Variables::Map& now, const engine::Variables::Map& initial) {
   std::vector<Json> changed;
@@ -100,7 +91,7 @@ std::vector<engine::ResumePoint> read_resume_state(std::string_view text, const 
                           file.text("comment"), file.number("time")});
     }
     if (!json.has("rows")) continue;
-    engine::CubeReader reader(engine::source_of(from_hex(json.text("rows"))), "the rows to resume with", {});
+    engine::CubeReader reader(engine::source_of(engine::from_hex(json.text("rows"))), "the rows to resume with", {});
     previous.rows.layout = reader.layout();
     for (engine::Batch batch; (batch = reader.read(engine::Tuning().batch_rows)).rows > 0;)
       previous.rows.batches.push_back(batch);

@@ -10,6 +10,7 @@
 #include "cli/terminal.h"
 #include "cli/worker/reporter.h"
 #include "cli/worker/resume_state.h"
+#include "cli/worker/subject.h"
 #include "engine/catalogs/kettle_home.h"
 #include "engine/runtime/transformation.h"
 #include "meta/secret_patterns.h"
@@ -33,6 +34,7 @@ struct Order {
       if (kind == "variable") variables[input.text("name")] = value;
       if (kind == "argument") inputs.arguments.push_back(value);
       if (kind == "resume") resume_state = value;
+      if (kind == "file" || kind == "document" || kind == "package") source = input;
     }
   }
 
@@ -47,6 +49,7 @@ struct Order {
   engine::Inputs inputs;
   engine::Variables::Map variables;
   std::string resume_state;
+  Json source;
 };
 
 engine::Tuning tuning_for(const Json& run) {
@@ -72,9 +75,8 @@ Json carry_out(const Order& order, engine::Session& session, const engine::Log& 
   for (const auto& [name, value] : order.release.variables) variables.set(name, value);
 
   const meta::Path path(order.run.text("path"));
-  const auto definition = engine::load_definition(engine::Location::of(path), session.repository());
-  if (!definition) throw UserError("{} does not exist", path.text());
-  engine::Scope scope(*definition, order.inputs, variables);
+  Subject subject;
+  engine::Scope scope(subject.load(path, order.source, session.repository()), order.inputs, variables);
   const engine::Call call{.scope = scope, .log = log, .stop = stop};
   if (path.kind() != meta::Kind::job) return outcome_of(engine::run_transformation(session, call), path.kind());
 

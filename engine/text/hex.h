@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,15 @@ inline std::string in_hex(std::string_view bytes) {
     hex += digits[byte & 0xf];
   }
   return hex;
+}
+
+/// Undoes `in_hex`.
+inline std::string from_hex(std::string_view hex) {
+  std::string bytes(hex.size() / 2, '\0');
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    std::from_chars(&hex[2 * index], &hex[2 * index] + 2, reinterpret_cast<unsigned char&>(bytes[index]), 16);
+  }
+  return bytes;
 }
 
 }  // namespace samovar::engine

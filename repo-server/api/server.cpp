@@ -10,6 +10,7 @@
 #include <Poco/ThreadPool.h>
 
 #include "meta/error.h"
+#include "repo-server/carte/carte.h"
 
 namespace samovar::api {
 namespace {
@@ -46,7 +47,10 @@ class Activity {
 
 class Handler : public net::HTTPRequestHandler {
  public:
-  Handler(const Services& services, Activity& activity) : services_(services), activity_(activity) { activity_.add(1); }
+  Handler(const Services& services, carte::Carte& carte, Activity& activity)
+      : services_(services), carte_(carte), activity_(activity) {
+    activity_.add(1);
+  }
   ~Handler() override { activity_.add(-1); }
 
   void handleRequest(net::HTTPServerRequest& request, net::HTTPServerResponse& response) override {
@@ -54,7 +58,7 @@ class Handler : public net::HTTPRequestHandler {
     try {
       Exchange exchange(request, response);
       const auto start = std::chrono::steady_clock::now();
-      dispatch(services_, exchange);
+      exchange.path().starts_with(carte::prefix) ? carte_.answer(exchange) : dispatch(services_, exchange);
       services_.requests.add(response.getStatus(), std::chrono::steady_clock::now() - start);
     } catch (const std::exception&) {
       // The client has gone, or its headers make no sense.
@@ -67,19 +71,22 @@ class Handler : public net::HTTPRequestHandler {
 
  private:
   const Services& services_;
+  carte::Carte& carte_;
   Activity& activity_;
 };
 
 class HandlerFactory : public net::HTTPRequestHandlerFactory {
  public:
-  HandlerFactory(const Services& services, Activity& activity) : services_(services), activity_(activity) {}
+  HandlerFactory(const Services& services, Activity& activity)
+      : services_(services), carte_(services, activity.stopping), activity_(activity) {}
 
   net::HTTPRequestHandler* createRequestHandler(const net::HTTPServerRequest&) override {
-    return new Handler(services_, activity_);
+    return new Handler(services_, carte_, activity_);
   }
 
  private:
   const Services& services_;
+  carte::Carte carte_;
   Activity& activity_;
 };
 

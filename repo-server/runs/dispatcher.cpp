@@ -51,8 +51,24 @@ void Dispatcher::work(const std::stop_token& stop) {
         std::vector<Run> runs;
         database.read([&](Connection& sql) { runs = under_way(sql); });
         for (const Run& run : runs) look_after(run);
+        // Such as one that was stopped while its worker waited for a machine.
+        for (const RunId id : own_) {
+          if (std::ranges::find(runs, id, &Run::id) == runs.end()) executor_->kill(id);
+        }
       }
       if (now() >= next_forgetting) {
+        std::vector<Run> abandoned;
+        database.read([&](Connection& sql) {
+          abandoned = select_runs(sql, "state = ? and wanted = ? and queued_at < ?",
+                                  {state::queued, wish::pause, now() - 24 * hour});
+        });
+        for (const Run& seen : abandoned) {
+          update(seen.id, [](Connection& sql, Run& run) {
+            if (run.state == state::queued)
+              end_run(sql, run, {state::stopped, 1, 0, "it was held in the queue for a day"});
+            return run.has_ended();
+          });
+        }
         bool has_more = false;
         database.write(
             [&](Connection& sql) { has_more = forget_runs(sql, now() - queue_.policy().keep_days * 24 * hour); });

@@ -4,6 +4,7 @@
 
 #include "engine/runtime/log.h"
 #include "meta/text.h"
+#include "repo-server/runs/foreign.h"
 #include "repo-server/server_log.h"
 #include "repo-server/store/audit.h"
 #include "repo-server/store/refusal.h"
@@ -40,14 +41,16 @@ std::string level_named(std::string_view name) {
                 "'{:.40}' is no log level: Nothing, Error, Minimal, Basic, Detailed, Debug or Rowlevel", name);
 }
 
-void check_inputs(const Request& request, const meta::Document& document) {
+/// `document` is null if it is not the repository's.
+void check_inputs(const Request& request, const meta::Document* document) {
   constexpr std::size_t max_name_bytes = 255;
   constexpr std::size_t max_value_bytes = 8 << 20;
-  const std::vector<meta::Parameter> declared = document.parameters();
+  const std::vector<meta::Parameter> declared =
+      document != nullptr ? document->parameters() : std::vector<meta::Parameter>();
   for (const Input& input : request.inputs) {
     store::require_text("a name", input.name, max_name_bytes);
     store::require_text("a value", input.value.value(), max_value_bytes);
-    if (input.kind == "parameter" &&
+    if (document != nullptr && input.kind == "parameter" &&
         std::ranges::find(declared, input.name, &meta::Parameter::name) == declared.end()) {
       throw Refusal(Reason::rejected, "{} has no parameter '{}'", request.path.text(), input.name);
     }
@@ -79,17 +82,28 @@ Run Queue::prepare(const Caller& caller, const Request& request) const {
   }
   Caller runner = caller;
   runner.access = caller.access.on_server();
-  const store::RunStart start = store::start_run(
-      repository_, runner, types_,
-      {.path = request.path, .revision = request.revision, .environment = request.environment, .is_trial = true});
+  const bool is_foreign = brings_own_document(request.inputs);
+  const store::RunStart start = store::start_run(repository_, runner, types_,
+                                                 {.path = request.path,
+                                                  .revision = request.revision,
+                                                  .environment = request.environment,
+                                                  .only_looks = is_foreign,
+                                                  .is_trial = true});
+  const auth::Access access = caller.access.in(start.versions.revision);
+  const auto has = [&](std::string_view kind) { return std::ranges::count(request.inputs, kind, &Input::kind) > 0; };
+  for (const Right right : {Right::read, Right::run}) access.require(right, request.path);
   // A variable such as PATH or a connection's host can change what a run does as much as an edit can.
-  if (std::ranges::count(request.inputs, "variable", &Input::kind) > 0) {
-    caller.access.in(start.versions.revision).require(Right::write, request.path);
+  if (is_foreign || has("variable")) access.require(Right::write, request.path);
+  if (has("file")) access.require(Right::admin, meta::Path());
+
+  std::optional<meta::Document> document;
+  if (!is_foreign) {
+    const store::Snapshot::File file =
+        store::Snapshot(repository_, caller, start.versions.revision).read(request.path, false);
+    document.emplace(file.bytes, file.version.path);
   }
-  const store::Snapshot::File file =
-      store::Snapshot(repository_, caller, start.versions.revision).read(request.path, false);
-  check_inputs(request, meta::Document(file.bytes, file.version.path));
-  return {.path = meta::Path(file.version.path),
+  check_inputs(request, document ? &*document : nullptr);
+  return {.path = document ? meta::Path(document->source()) : request.path,
           .user_id = caller.id,
           .user = caller.access.user(),
           .origin = request.origin,

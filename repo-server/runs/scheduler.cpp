@@ -7,6 +7,7 @@
 #include "meta/error.h"
 #include "meta/text.h"
 #include "repo-server/runs/cron.h"
+#include "repo-server/runs/foreign.h"
 #include "repo-server/runs/schedules.h"
 #include "repo-server/store/refusal.h"
 #include "repo-server/store/run_files.h"
@@ -106,7 +107,7 @@ class Round {
     for (const Firing& firing : select_firings(sql_, "run_id = ?", {run.id})) conclude(firing, run);
     const std::optional<store::Version> ran =
         run.state == state::succeeded ? store::find_version(sql_, run.path, run.revision) : std::nullopt;
-    if (!ran) return;
+    if (!ran || brings_own_document(read_inputs(sql_, run))) return;
     for (const Schedule& next :
          select_schedules(sql_, "after_id = ? and environment = ? and paused = 0", {ran->artifact, run.environment})) {
       fire(next, run.ended_at);

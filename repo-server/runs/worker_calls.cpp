@@ -1,6 +1,7 @@
 #include "repo-server/runs/worker_calls.h"
 
 #include "auth/token.h"
+#include "repo-server/runs/foreign.h"
 #include "repo-server/store/refusal.h"
 
 namespace samovar::runs {
@@ -62,9 +63,12 @@ WorkerCall::Order WorkerCall::begin() {
   Order order;
   std::optional<std::string> refusal;
   try {
-    order.start = store::start_run(repository, accounts_.runner(run_.user_id), queue_.types(),
-                                   {run_.path, std::to_string(run_.revision), run_.environment});
     repository.database().read([&](Connection& sql) { order.inputs = read_inputs(sql, run_, &repository.keys()); });
+    const store::Caller runner = accounts_.runner(run_.user_id);
+    runner.access.in(run_.revision).require(auth::Right::run, run_.path);
+    order.start = store::start_run(
+        repository, runner, queue_.types(),
+        {run_.path, std::to_string(run_.revision), run_.environment, brings_own_document(order.inputs)});
   } catch (const Refusal& error) {
     refusal = error.what();
   } catch (const auth::Forbidden& error) {

@@ -80,6 +80,7 @@ constexpr auto links = std::to_array<Link>({
     {"connection_id", "sv_version", "artifact_id"},
     {"directory_id", "sv_version", "artifact_id"},
     {"last_id"},
+    {"latest_id"},
     {"move_id", "sv_tag_move"},
     {"owner_id"},
     {"parent_id", "sv_place"},

@@ -44,7 +44,7 @@ create table sv_run (
 
 create index sv_run_by_state on sv_run (state, id);
 
--- kind is parameter, variable, argument or resume.
+-- kind is parameter, variable, argument or resume; or, for what Carte's clients bring, file, document or package.
 create table sv_run_input (
   run_id bigint not null,
   ordinal bigint not null,

@@ -322,11 +322,7 @@ class IncrementalCapture final : public DatabaseStep, public Bookkeeper {
   TextRow with_key(TextRow row, std::string_view key_values) const {
     const std::vector<std::string_view> parts = meta::split(key_values, ',');
     for (std::size_t part = 0; part < keys_.size(); ++part) {
-      std::optional<std::string>& cell = row[keys_[part]];
-      cell = parts.at(part) == "-" ? std::nullopt : std::optional<std::string>("");
-      for (std::string_view hex = parts[part]; hex.size() >= 2; hex.remove_prefix(2)) {
-        *cell += static_cast<char>(std::stoi(std::string(hex.substr(0, 2)), nullptr, 16));
-      }
+      row[keys_[part]] = parts.at(part) == "-" ? std::nullopt : std::optional(from_hex(parts[part]));
     }
     return row;
   }

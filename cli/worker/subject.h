@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/client/json.h"
+#include "engine/files/archives.h"
+#include "engine/files/file_changes.h"
+#include "engine/runtime/definition.h"
+#include "engine/text/hex.h"
+
+namespace samovar::cli {
+
+/// What a worker runs: an artifact of the repository or, from Carte's clients, a file of this machine, a posted
+/// document, or a posted zip file, which is unpacked for as long as this lives.
+class Subject {
+ public:
+  Subject() = default;
+  ~Subject() {
+    if (std::error_code ignored; !folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+  }
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+
+  /// `source` is the run's input that says which, or empty. Throws UserError.
+  const engine::Definition& load(const meta::Path& path, const Json& source, const meta::Catalog* repository) {
+    engine::Location location = engine::Location::of(path);
+    const std::string kind = source.text("kind");
+    if (kind == "file") location = engine::Location::parse(source.text("value"));
+    if (kind == "package")
+      location = engine::path_below(unpack(engine::from_hex(source.text("value"))), source.text("name"));
+    definition_ = kind == "document" ? std::make_unique<engine::Definition>(source.text("value"), location)
+                                     : engine::load_definition(location, repository);
+    if (!definition_) throw UserError("{} does not exist", location.shown());
+    definition_->document.require_kind(path.kind());
+    return *definition_;
+  }
+
+ private:
+  engine::Location unpack(std::string bytes) {
+    std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "samovar-package-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw UserError("cannot create {}", name);
+    folder_ = name;
+    const engine::ZipArchive archive(engine::store_of(std::move(bytes)), "the package");
+    for (const engine::ZipArchive::Member& member : archive.members()) {
+      if (member.is_folder) continue;
+      engine::OutputFile file(engine::path_below({folder_}, member.name), {.create_folder = true});
+      file.write(archive.open(member)->read_all(member.name, meta::max_document_bytes));
+      file.commit();
+    }
+    return {folder_};
+  }
+
+  std::string folder_;
+  std::unique_ptr<const engine::Definition> definition_;
+};
+
+}  // namespace samovar::cli
