@@ -83,10 +83,15 @@ void append(std::vector<Problem>& list, const std::vector<Problem>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-void warn_of_unknown_types(const Editor& editor, std::span<const Draft::Item* const> items,
-                           std::vector<Problem>& warnings) {
+void warn_of_what_cannot_run(const Editor& editor, std::span<const Draft::Item* const> items,
+                             std::vector<Problem>& warnings) {
   for (const Draft::Item* item : items) {
     const Commit::Step* step = editor.put_of(*item);
+    if (step != nullptr && step->upload->has_wrong_ending) {
+      warnings.push_back({item->path.text(), "wrong_ending",
+                          fmt::format("{}: it is stored, but is not the {} that its ending says", step->source(),
+                                      meta::name_of(item->path.kind()))});
+    }
     if (step == nullptr || step->upload->unknown_types.empty()) continue;
     const std::vector<std::string>& types = step->upload->unknown_types;
     warnings.push_back({item->path.text(), "unknown_type",
@@ -153,7 +158,7 @@ std::vector<const Draft::Item*> Commit::settle(Connection& sql, Draft& draft, Ed
   warnings = editor.binder().warnings();
   std::vector<Problem> dangling = find_lost_connections(sql, caller_.access, draft, editor.binder(), items);
   callers.check(items, dangling, warnings);
-  warn_of_unknown_types(editor, items, warnings);
+  warn_of_what_cannot_run(editor, items, warnings);
   std::vector<Problem> faults = enforce_locks(sql, caller_, draft, items);
   append(header_.force ? warnings : faults, dangling);
   if (!faults.empty()) refuse(std::move(faults));

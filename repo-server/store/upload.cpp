@@ -77,12 +77,13 @@ Upload Upload::prepare(const meta::Path& path, std::string_view bytes, const std
   }
 
   const meta::Document sent(bytes, source);
-  sent.require_kind(path.kind());
+  if (!is_runnable(sent.kind()) || !is_runnable(path.kind())) sent.require_kind(path.kind());
   meta::Concealed concealed = meta::conceal(bytes, sent, types);
   // What is derived must come from the text without the secrets.
   std::optional<meta::Document> without_secrets;
   const meta::Document& document = concealed.bytes == bytes ? sent : without_secrets.emplace(concealed.bytes, source);
   Upload upload = pack(std::move(concealed), bytes, source);
+  upload.has_wrong_ending = sent.kind() != path.kind();
   describe(upload, path, document, types);
   if (is_runnable(path.kind())) add_connections(upload, document, sent, types);
   return upload;

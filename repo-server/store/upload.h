@@ -32,7 +32,8 @@ struct Upload {
     std::string markup;  ///< As it was sent, with its passwords.
   };
 
-  /// `source` names the file in messages. Throws UserError if it is not what the path's ending says.
+  /// `source` names the file in messages. Throws UserError if it is not what the path's ending says, short of a
+  /// transformation for a job or the reverse, which Kettle too can save and run.
   static Upload prepare(const meta::Path& path, std::string_view bytes, const std::string& source,
                         const meta::NodeTypes& types);
 
@@ -45,6 +46,7 @@ struct Upload {
   std::vector<Call> calls;            ///< Those that name a place in the repository.
   std::vector<Embedded> connections;  ///< In the order of their names' keys.
   std::vector<std::string> unknown_types;
+  bool has_wrong_ending = false;  ///< A transformation that is named as a job, or the reverse.
 };
 
 /// The calls of a document at `path` that name a place in the repository.

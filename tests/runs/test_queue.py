@@ -52,6 +52,12 @@ class Records(Running):
         self.assertEqual(self.marks(), ["first", "tell", "tell", "b7 Oslo Lima", "last"])
         self.samovar("runs", "resume", "3", exits=1, says="cannot be resumed")
 
+    def test_a_transformation_saved_as_a_job_is_kept_and_named(self):
+        self.write({"in/odd.kjb": transformation("odd", grid("Oslo"))})
+        self.samovar("import", "in", "/", says="is not the job that its ending says")
+        self.assertEqual(self.samovar("cat", "/odd.kjb").stdout, self.read("in/odd.kjb"))
+        self.samovar("run", "/odd.kjb", exits=7, says="is a transformation")
+
     def test_rights(self):
         database = {"name": "dwh", "type": "SQLITE", "database": str(self.folder / "dwh.db"), "password": "hush-hush"}
         self.commit({"/dwh.kdb": xml("connection", database)})
