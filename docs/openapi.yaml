@@ -900,7 +900,7 @@ components:
           description: |
             Faults: `malformed`, `collision`, `stale`, `missing`, `not_empty`, `placeholder`, `connection_differs`,
             `locked`, and `dangling`, which `force` makes a warning.
-            Warnings: `missing_callee`, `unknown_type`, `variable_call`, `connection`.
+            Warnings: `missing_callee`, `unknown_type`, `wrong_ending`, `variable_call`, `connection`.
         message: {type: string, description: "Complete by itself: it names the file, and the line if there is one."}
 
     Kind:
@@ -1022,6 +1022,7 @@ components:
         parameters: {type: array, items: {$ref: "#/components/schemas/Variable"}}
         variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
         arguments: {type: array, items: {type: string}}
+        shards: {type: integer, maximum: 256, description: "For a transformation. By default, the slaves of its cluster schema."}
     Run:
       type: object
       required: [id, path, state, user, revision, level, queued]

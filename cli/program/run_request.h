@@ -11,7 +11,8 @@ inline std::vector<Option> with_run_options(const std::vector<Option>& others) {
       {"env", '\0', "NAME", "The environment; by default that of the login"},
       {"level", '\0', "LEVEL", "Of the log: Error, Minimal, Basic, Detailed, Debug or Rowlevel"},
       {"time-limit", '\0', "SECONDS", "Fail the run after so long"},
-      {"memory-limit", '\0', "MB", "Fail the run if it takes more"}};
+      {"memory-limit", '\0', "MB", "Fail the run if it takes more"},
+      {"shards", '\0', "N", "Split a transformation's input among so many workers"}};
   options.insert(options.end(), others.begin(), others.end());
   return options;
 }
@@ -33,6 +34,7 @@ inline Json run_request(const Arguments& arguments, std::size_t first, const Acc
   request.set_text("revision", place.revision ? std::to_string(*place.revision) : place.tag);
   request.set_text("environment", arguments.value("env").value_or(access.environment));
   request.set_text("level", arguments.value("level").value_or("Basic"));
+  if (const auto shards = arguments.count("shards")) request.set_number("shards", *shards);
   request.set_number("time_limit", arguments.count("time-limit").value_or(0));
   return request.set_number("memory_limit", arguments.count("memory-limit").value_or(0));
 }

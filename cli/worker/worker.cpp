@@ -12,6 +12,7 @@
 #include "cli/worker/resume_state.h"
 #include "cli/worker/subject.h"
 #include "engine/catalogs/kettle_home.h"
+#include "engine/runtime/sharding.h"
 #include "engine/runtime/transformation.h"
 #include "meta/secret_patterns.h"
 
@@ -34,6 +35,12 @@ struct Order {
       if (kind == "variable") variables[input.text("name")] = value;
       if (kind == "argument") inputs.arguments.push_back(value);
       if (kind == "resume") resume_state = value;
+      if (kind == "shards") shards = std::stoll(value);
+      if (kind == "shard") {
+        variables[engine::Shard::number_variable] = input.text("name");
+        variables[engine::Shard::count_variable] = value;
+        shards = 1;
+      }
       if (kind == "file" || kind == "document" || kind == "package") source = input;
     }
   }
@@ -50,6 +57,7 @@ struct Order {
   engine::Variables::Map variables;
   std::string resume_state;
   Json source;
+  std::optional<std::int64_t> shards;
 };
 
 engine::Tuning tuning_for(const Json& run) {
@@ -68,7 +76,29 @@ Json outcome_of(const engine::Result& result, meta::Kind kind) {
       .set_flag("stopped", result.stopped);
 }
 
-Json carry_out(const Order& order, engine::Session& session, const engine::Log& log, const std::stop_token& stop) {
+/// The server passes a pause or a stop on to them, so this has only to wait.
+Json run_in_shards(const Access& access, const Order& order, std::int64_t count, const engine::Log& log,
+                   const std::stop_token& stop) {
+  Client client(access);
+  std::vector<Json> shards;
+  do {
+    if (!shards.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    with_patience(order.reporting.patience, [&] {
+      shards = client.send("POST", "/worker/shards", Json().set_number("count", count)).objects("shards");
+    });
+  } while (!std::ranges::all_of(shards, [](const Json& shard) { return shard.has("ended"); }));
+  engine::Result result{.stopped = stop.stop_requested()};
+  for (int number = 0; const Json& shard : shards) {
+    const bool is_good = shard.text("state") == "succeeded";
+    result.errors += is_good ? 0 : 1;
+    log.write(is_good ? engine::LogLevel::minimal : engine::LogLevel::error,
+              fmt::format("Shard {} is run {}: {}.", number++, shard.number("id"), shard.text("state")));
+  }
+  return outcome_of(result, meta::Kind::transformation);
+}
+
+Json carry_out(const Access& access, const Order& order, engine::Session& session, const engine::Log& log,
+               const std::stop_token& stop) {
   engine::Variables variables = engine::startup_variables();
   // An environment has the last word, so that no caller can point its connections elsewhere.
   for (const auto& [name, value] : order.variables) variables.set(name, value);
@@ -78,7 +108,13 @@ Json carry_out(const Order& order, engine::Session& session, const engine::Log& 
   Subject subject;
   engine::Scope scope(subject.load(path, order.source, session.repository()), order.inputs, variables);
   const engine::Call call{.scope = scope, .log = log, .stop = stop};
-  if (path.kind() != meta::Kind::job) return outcome_of(engine::run_transformation(session, call), path.kind());
+  if (path.kind() != meta::Kind::job) {
+    const meta::Document& document = scope.definition().document;
+    const std::int64_t shards = order.shards ? *order.shards : engine::cluster_size(document);
+    if (shards <= 1) return outcome_of(engine::run_transformation(session, call), path.kind());
+    engine::require_shardable(document);
+    return run_in_shards(access, order, shards, log, stop);
+  }
 
   const engine::Variables::Map initial = scope.variables().all();
   std::vector<engine::ResumePoint> points;
@@ -132,7 +168,7 @@ int work(const Arguments& arguments) {
   try {
     const std::jthread watch =
         watch_stop(reporter->stop().get_token(), std::min(time_to_stop, order.reporting.patience));
-    outcome = carry_out(order, session, log, reporter->stop().get_token());
+    outcome = carry_out(access, order, session, log, reporter->stop().get_token());
   } catch (const std::exception& error) {
     log.error("{}", error.what());
   }

@@ -33,6 +33,8 @@ void set_system_properties(Variables& variables) {
   const std::string temporary = environment("TMPDIR");
   std::error_code ignored;
   variables.set("java.io.tmpdir", temporary.empty() ? "/tmp" : temporary);
+  variables.set("Internal.Slave.Transformation.Number", "0");
+  variables.set("Internal.Cluster.Size", "1");
   variables.set("user.dir", std::filesystem::current_path(ignored).string());
   variables.set("user.home", account("HOME", &passwd::pw_dir));
   variables.set("user.name", account("LOGNAME", &passwd::pw_name));

@@ -151,10 +151,8 @@ void CallSettings::declare(meta::Form& form) {
   arguments.declare(form);
   own_log.declare(form);
   form.flag(own_log.create_folder, {"create_parent_folder", "Create the log file's folder"});
-  form.unsupported({"slave_server_name", "Run on a slave server"});
+
   form.unsupported({"run_configuration", "Run configuration"}, {"Pentaho local", "local"});
-  form.ignored({"wait_until_finished", "Wait for the slave server"});
-  form.ignored({"follow_abort_remote", "Stop the slave server's run with this one"});
 }
 
 bool call(const CallSettings& settings, EntryContext& context, const RunCallee& run) {

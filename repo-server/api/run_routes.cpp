@@ -5,6 +5,7 @@
 #include "repo-server/api/router.h"
 #include "repo-server/api/run_json.h"
 #include "repo-server/api/version_json.h"
+#include "repo-server/runs/shards.h"
 
 // Runs, for users.
 namespace samovar::api {
@@ -22,7 +23,7 @@ runs::RunId id_of(const Call& call) {
 void submit(Call& call) {
   const JsonObject body(call.exchange.read_body());
   body.allow_only({"path", "revision", "environment", "level", "time_limit", "memory_limit", "parameters", "variables",
-                   "arguments"});
+                   "arguments", "shards"});
   call.exchange.reply(as_run(call.services.runs.submit(call.caller(), run_request_of(body))));
 }
 
@@ -105,6 +106,12 @@ runs::Request run_request_of(const JsonObject& body) {
   }
   for (const std::string& argument : body.texts("arguments").value_or(std::vector<std::string>())) {
     request.inputs.push_back({"argument", "", argument});
+  }
+  if (const auto shards = body.integer("shards")) {
+    if (*shards < 1 || *shards > runs::max_shards || request.path.kind() != meta::Kind::transformation) {
+      throw Refusal(Reason::bad_request, "only a transformation has shards, and from 1 to {}", runs::max_shards);
+    }
+    request.inputs.push_back({"shards", "", std::to_string(*shards)});
   }
   return request;
 }

@@ -37,9 +37,9 @@ void show(Call& call) { reply(call, runs::find_schedule(call.services.runs, call
 
 void set(Call& call) {
   const JsonObject body(call.exchange.read_body());
-  body.allow_only({"path", "revision", "environment", "level", "time_limit", "memory_limit", "parameters", "variables",
-                   "arguments", "cron", "zone", "after", "overlap", "missed", "retries", "retry_after", "late_after",
-                   "mail", "webhook"});
+  body.allow_only({"path",      "revision",  "environment", "level",      "time_limit", "memory_limit", "parameters",
+                   "variables", "arguments", "shards",      "cron",       "zone",       "after",        "overlap",
+                   "missed",    "retries",   "retry_after", "late_after", "mail",       "webhook"});
   runs::Schedule schedule{.name = call.name, .request = run_request_of(body), .cron = body.text("cron").value_or("")};
   schedule.zone = body.text("zone").value_or("UTC");
   schedule.overlap = body.text("overlap").value_or(schedule.overlap);

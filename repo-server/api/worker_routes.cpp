@@ -2,6 +2,7 @@
 
 #include "repo-server/api/reading.h"
 #include "repo-server/api/run_json.h"
+#include "repo-server/runs/shards.h"
 #include "repo-server/runs/worker_calls.h"
 
 // What a worker asks and tells. A run's token opens these routes and no others.
@@ -31,6 +32,12 @@ void entries(Call& call) {
   const runs::WorkerCall worker = worker_of(call);
   const store::Caller caller = worker.caller();
   reply_with_entries(call, store::Snapshot(call.services.repository, caller, worker.run().revision));
+}
+
+void shards(Call& call) {
+  const runs::RunId whole = worker_of(call).run().id;
+  const std::int64_t count = JsonObject(call.exchange.read_body()).integer("count").value_or(0);
+  call.exchange.reply(Json().array("shards", runs::shards_of(call.services.runs, whole, count), as_run));
 }
 
 runs::Report report_of(const JsonObject& body) {
@@ -67,6 +74,7 @@ std::vector<Route> worker_routes() {
       {"POST", "/api/v1/worker/begin", begin, {}, own_token},
       {"GET", "/api/v1/worker/content", content, {"path"}, own_token},
       {"GET", "/api/v1/worker/entries", entries, {"path", "revision", "after"}, own_token},
+      {"POST", "/api/v1/worker/shards", shards, {}, own_token},
       {"POST", "/api/v1/worker/report", report, {}, own_token},
   };
 }

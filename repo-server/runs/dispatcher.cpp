@@ -4,6 +4,7 @@
 
 #include "auth/token.h"
 #include "meta/error.h"
+#include "repo-server/runs/shards.h"
 #include "repo-server/server_log.h"
 
 namespace samovar::runs {
@@ -51,6 +52,7 @@ void Dispatcher::work(const std::stop_token& stop) {
         std::vector<Run> runs;
         database.read([&](Connection& sql) { runs = under_way(sql); });
         for (const Run& run : runs) look_after(run);
+        steer_shards(queue_);
         // Such as one that was stopped while its worker waited for a machine.
         for (const RunId id : own_) {
           if (std::ranges::find(runs, id, &Run::id) == runs.end()) executor_->kill(id);
@@ -93,8 +95,8 @@ void Dispatcher::take_from_queue() {
     std::vector<Run> runs =
         select_runs(sql, "state = ? and wanted = '' order by id limit ?", {state::queued, queue_.policy().max_running});
     if (runs.empty()) return runs;
-    runs.resize(
-        std::clamp(queue_.policy().max_running - std::ssize(under_way(sql)), std::int64_t{0}, std::ssize(runs)));
+    const std::int64_t busy = std::ssize(under_way(sql)) - count_waiting_for_shards(sql);
+    runs.resize(std::clamp(queue_.policy().max_running - busy, std::int64_t{0}, std::ssize(runs)));
     return runs;
   };
   store::Database& database = queue_.repository().database();

@@ -54,8 +54,8 @@ Run run_of(const Row& row) {
 }
 
 bool may_hold_password(const Input& input) {
-  const bool is_setting =
-      input.kind == "parameter" || input.kind == "variable" || input.kind == "argument" || input.kind == "file";
+  const bool is_setting = input.kind == "parameter" || input.kind == "variable" || input.kind == "argument" ||
+                          input.kind == "file" || input.kind.starts_with("shard");
   return !is_setting || (meta::names_secret(input.name) && meta::is_secret_value(*input.value)) ||
          !meta::find_inline_secrets(*input.value).empty();
 }

@@ -107,7 +107,9 @@ class Round {
     for (const Firing& firing : select_firings(sql_, "run_id = ?", {run.id})) conclude(firing, run);
     const std::optional<store::Version> ran =
         run.state == state::succeeded ? store::find_version(sql_, run.path, run.revision) : std::nullopt;
-    if (!ran || brings_own_document(read_inputs(sql_, run))) return;
+    if (!ran) return;
+    const std::vector<Input> inputs = read_inputs(sql_, run);
+    if (brings_own_document(inputs) || std::ranges::count(inputs, "shard", &Input::kind) > 0) return;
     for (const Schedule& next :
          select_schedules(sql_, "after_id = ? and environment = ? and paused = 0", {ran->artifact, run.environment})) {
       fire(next, run.ended_at);

@@ -93,6 +93,7 @@ constexpr auto links = std::to_array<Link>({
     {"run_id", "sv_run", "id", "sv_run"},
     {"run_id"},
     {"schedule_id", "sv_schedule"},
+    {"shard_id"},
     {"secrets_id", "sv_secrets"},
     {"user_id", "sv_principal", "id", "sv_member"},
     {"user_id"},  // A run or a schedule outlives its user.

@@ -82,7 +82,7 @@ class Jobs(Workspace):
                             (call("a", filename="main.kjb"), "is a job, not a transformation"),
                             (call("a", "JOB", filename="main.kjb"), "calls itself"),
                             (call("a", transname="x", directory="/shared"), "this run has none"),
-                            (call("a", filename="show.ktr", slave_server_name="node"), "<slave_server_name> is node")]:
+                            (call("a", filename="show.ktr", slave_server_name="node"), "there is no slave server 'node'")]:
             with self.subTest(text):
                 self.run_job(entry, exits=1, says=[text, "main.kjb:"])
         self.run_job(note("a"), hops=[("START", "b", "always")], exits=1, says="'b', which is no entry")

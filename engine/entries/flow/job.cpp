@@ -1,6 +1,7 @@
 #include "engine/jobs/job.h"
 
 #include "engine/jobs/calling_entry.h"
+#include "engine/jobs/slave_server.h"
 
 namespace samovar::engine {
 namespace {
@@ -8,11 +9,14 @@ namespace {
 struct Settings {
   void declare(meta::Form& form) {
     call.declare(form);
+    slave.declare(form);
     form.ignored({"expand_remote_job", "Show the slave server's entries"});
-    form.ignored({"pass_export", "Send an export to the slave server"});
+    const meta::About with_export{"pass_export", "Send an export to the slave server"};
+    slave.name.empty() ? form.ignored(with_export) : form.unsupported(with_export);
   }
 
   CallSettings call{.callee = {meta::Kind::job}};
+  SlaveSettings slave;
 };
 
 void refuse_recursion(const Definition& callee, const Scope& caller) {
@@ -39,6 +43,8 @@ bool run(const Settings& settings, EntryContext& context) {
       fill_from_parameters(inputs, context.job);
     }
     Scope scope(callee, std::move(inputs), context.job.variables(), &context.job);
+    if (!context.expand(settings.slave.name).empty())
+      return settings.slave.run(scope, std::move(previous), log, context);
     Result result =
         run_job(context.session, {scope, log, context.stop.get_token(), std::move(previous), false, context.trail});
     if (!result.success && result.errors == 0) {

@@ -1,6 +1,7 @@
 #include "engine/runtime/transformation.h"
 
 #include "engine/jobs/calling_entry.h"
+#include "engine/jobs/slave_server.h"
 
 namespace samovar::engine {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 struct Settings {
   void declare(meta::Form& form) {
     call.declare(form);
+    slave.declare(form);
     form.flag(clear_rows, {"clear_rows", "Clear the result rows first"});
     form.flag(clear_files, {"clear_files", "Clear the result files first"});
     form.unsupported({"cluster", "Run on a cluster"});
@@ -15,6 +17,7 @@ struct Settings {
   }
 
   CallSettings call{.callee = {meta::Kind::transformation}};
+  SlaveSettings slave;
   bool clear_rows = false;
   bool clear_files = false;
 };
@@ -39,6 +42,8 @@ bool run(const Settings& settings, EntryContext& context) {
     }
     fill_from_variables(inputs, callee, variables, settings.call.pass_all_parameters);
     Scope scope(callee, std::move(inputs), variables, &context.job);
+    if (!context.expand(settings.slave.name).empty())
+      return settings.slave.run(scope, std::move(previous), log, context);
     Result result =
         run_transformation(context.session, Call{scope, log, context.stop.get_token(), std::move(previous)});
     if (context.stop.stop_requested()) ++result.errors;

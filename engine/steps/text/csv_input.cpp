@@ -3,6 +3,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "engine/runtime/sharding.h"
 #include "engine/steps/field_settings.h"
 #include "engine/steps/file_list.h"
 #include "engine/steps/text/delimited_reader.h"
@@ -131,11 +132,14 @@ class CsvInput final : public StreamStep {
       }
     }
 
-    for (std::int64_t rows = 0; block; block = reader.next(context_.batch_rows())) {
-      streams.write_split(
-          [=, this, records = *block](BatchOutput& output) { parse(records, columns, name, rows, output); });
+    const Shard shard = settings_.shares_file ? Shard::of(context_.variables()) : Shard();
+    for (std::int64_t rows = 0; block; block = reader.next(shard.rows_from(rows, context_.batch_rows()))) {
+      if (shard.has(rows)) {
+        streams.write_split(
+            [=, this, records = *block](BatchOutput& output) { parse(records, columns, name, rows, output); });
+        context_.counters().input += static_cast<std::int64_t>(block->size);
+      }
       rows += static_cast<std::int64_t>(block->size);
-      context_.counters().input += static_cast<std::int64_t>(block->size);
       if (reader.may_wait()) streams.flush();
     }
   }

@@ -1,4 +1,5 @@
 #include "engine/files/input_file.h"
+#include "engine/runtime/sharding.h"
 #include "engine/runtime/step.h"
 #include "engine/steps/field_settings.h"
 #include "engine/steps/text/delimited_reader.h"
@@ -66,6 +67,7 @@ class FixedInput final : public StreamStep {
 
   void open() override {
     if (settings_.shares_file && context_.copy() > 0) return;
+    if (settings_.shares_file) shard_ = Shard::of(context_.variables());
     const FileName name = FileName::parse(context_.expand(settings_.file), context_.variables());
     source_ = open_input(name, context_.session());
     name_ = name.shown();
@@ -80,7 +82,9 @@ class FixedInput final : public StreamStep {
   void read_lines(Streams& streams) {
     DelimitedReader reader(std::make_unique<TextSource>(std::move(source_), encoding_), name_, Dialect::of_lines());
     if (settings_.has_header) reader.next(1);
-    while (const auto block = reader.next(context_.batch_rows())) {
+    std::int64_t rows = 0;
+    while (const auto block = reader.next(shard_.rows_from(rows, context_.batch_rows()))) {
+      if (!shard_.has(std::exchange(rows, rows + static_cast<std::int64_t>(block->size)))) continue;
       streams.write_split([this, records = *block](BatchOutput& output) {
         const auto [lines, numbers] = records.split(std::array<std::size_t, 1>{});
         std::vector<RowError> errors;
@@ -114,7 +118,8 @@ class FixedInput final : public StreamStep {
       std::string_view rest = pending;
       // The last record may be short, but a final line end is none.
       while (ended ? rest.find_first_not_of("\r\n") != std::string_view::npos : rest.size() > record_bytes_ + 1) {
-        if (++number > 1 || !settings_.has_header) {
+        ++number;
+        if ((number > 1 || !settings_.has_header) && shard_.has(number)) {
           records.push(records.keep(rest.substr(0, record_bytes_)));
           numbers.push_back(number);
         }
@@ -146,6 +151,7 @@ class FixedInput final : public StreamStep {
   std::vector<Converter> converters_;
   std::unique_ptr<ByteSource> source_;
   std::string name_;
+  Shard shard_;
 };
 
 const StepRegistration<FixedInput, Settings> registration({

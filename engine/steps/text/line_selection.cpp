@@ -2,27 +2,11 @@
 
 #include <algorithm>
 
+#include "engine/text/base64.h"
 #include "engine/value/characters.h"
 
 namespace samovar::engine {
 namespace {
-
-std::string from_base64(std::string_view text) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  unsigned bits = 0;
-  int count = 0;
-  for (const char letter : text) {
-    const std::size_t value = digits.find(letter);
-    if (value == std::string_view::npos) continue;
-    bits = bits << 6 | value;
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    bytes += static_cast<char>(bits >> count);
-  }
-  return bytes;
-}
 
 /// At a position in any case, and anywhere only as written.
 bool matches(const LineSettings::Filter& filter, std::string_view line) {
