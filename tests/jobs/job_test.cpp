@@ -63,11 +63,12 @@ auto give_rows(const std::vector<std::int64_t>& numbers) {
 
 TEST_CASE("a loop takes no more memory for going round") {
   constexpr int rounds = 200000;
+  constexpr int rounds_to_fill_the_trail = 2000;
   std::size_t early = 0;
   std::size_t late = 0;
   int count = 0;
   actions = {{"a", succeed}, {"b", [&](EntryContext&) {
-                                if (++count == 10) early = mallinfo2().uordblks;
+                                if (++count == rounds_to_fill_the_trail) early = mallinfo2().uordblks;
                                 if (count == rounds) late = mallinfo2().uordblks;
                                 return count < rounds;
                               }}};

@@ -39,7 +39,7 @@ TEST_CASE("a commit with faults names them all and changes nothing, unless told 
   Fixture store(GENERATE(from_range(database_kinds())));
   const std::vector<Edit> edits{put("/a.txt", "1"),   put("/A.TXT", "2"),
                                 put("/a.txt/b", "3"), put("/x/bad.ktr", "<tr"),
-                                put("/job.ktr", job), put("/../up", "4"),
+                                put("/job.kdb", job), put("/../up", "4"),
                                 put("/", "5"),        put("/big", std::string(meta::max_document_bytes + 1, 'x'))};
   CHECK(store.faults(edits) == "collision collision malformed malformed malformed collision malformed");
   CHECK(store.repository.head() == 0);
