@@ -63,7 +63,7 @@ void add_operand(const std::string& name, const Arguments& arguments, engine::Va
                  std::vector<Subject>& found) {
   std::error_code ignored;
   const bool names_server = arguments.has(repo_option.name);
-  if (names_server || (name.starts_with('/') && !fs::exists(name, ignored))) {
+  if (names_server || name == "/" || (name.starts_with('/') && !fs::exists(name, ignored))) {
     if (const std::optional<Access> access = find_access(arguments.value(repo_option.name).value_or(""))) {
       const Place place(name);
       const std::shared_ptr<const engine::ReleaseCatalog> server(samovar_open_server_catalog(
@@ -222,7 +222,8 @@ const CommandRegistration registration({
     .details =
         "Finds malformed files; unsupported types, settings, databases and Java classes; missing fields, callees\n"
         "and connections; absolute paths; and results that differ from Kettle's on purpose. It opens none of\n"
-        "their connections, and needs a server only for a PATH in it. Exits with 1 if it finds a problem.",
+        "their connections, and needs a server only for a PATH in it, which is / or one that this machine lacks,\n"
+        "or any with --repo. Exits with 1 if it finds a problem.",
     .options = {{"path-map", '\0', "FROM=TO;...", "Redirect folders, as a run would"},
                 {"connection", '\0', "NAME=WITH;...", "Replace connections, as a run would"},
                 {"all", 'a', "", "List each absolute path and difference, as for a single file"},
