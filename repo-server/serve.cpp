@@ -31,7 +31,8 @@ void raise_open_file_limit() {
 /// What a run must not read.
 std::vector<fs::path> secret_paths(const Invocation& invocation) {
   std::vector<fs::path> paths{invocation.endpoint.private_key_file};
-  if (invocation.database.empty() || invocation.key_file.empty()) paths.push_back(invocation.data_folder());
+  if (!invocation.data.empty() || invocation.database.empty() || invocation.key_file.empty())
+    paths.push_back(invocation.data_folder());
   for (const std::string_view path : meta::split(invocation.hidden, ',')) paths.emplace_back(path);
   // Each with its companions: SQLite's journal, and earlier keys.
   std::vector<fs::path> files{invocation.key_path()};

@@ -22,6 +22,20 @@ bool may(const Caller& caller, Right right, const Run& run) {
   return caller.access.in(run.revision).allows(right, run.path);
 }
 
+bool may_read(const Caller& caller, const store::Version& used) {
+  return caller.access.in(used.revision).allows(Right::read, meta::Path(used.path));
+}
+
+/// A log, and the names of entries and steps, tell of all that a run has called.
+void require_insight(const Caller& caller, const Run& run, const std::vector<store::Version>& uses) {
+  const auto is_open = [&](const store::Version& used) {
+    return used.is(meta::Kind::connection) || caller.access.in(run.revision).allows(Right::read, meta::Path(used.path));
+  };
+  if (caller.id != run.user_id && !std::ranges::all_of(uses, is_open)) {
+    throw auth::Forbidden(fmt::format("run {} has used something that {} may not read", run.id, caller.access.user()));
+  }
+}
+
 std::size_t index_of(std::string_view name) { return std::ranges::find(state::all, name) - state::all.begin(); }
 
 std::int64_t within(std::int64_t asked, std::int64_t allowed, std::string_view unit) {
@@ -203,9 +217,8 @@ Details Queue::details(const Caller& caller, RunId id) const {
   repository_.database().read([&](Connection& sql) {
     all = {all.run, read_inputs(sql, all.run), read_uses(sql, id), read_entries(sql, id), read_steps(sql, id)};
   });
-  std::erase_if(all.uses, [&](const store::Version& used) {
-    return !caller.access.in(used.revision).allows(Right::read, meta::Path(used.path));
-  });
+  require_insight(caller, all.run, all.uses);
+  std::erase_if(all.uses, [&](const store::Version& used) { return !may_read(caller, used); });
   return all;
 }
 
@@ -247,7 +260,11 @@ Run Queue::wait(const Caller& caller, RunId id, std::int64_t log_bytes, std::chr
   while (true) {
     const std::uint64_t rings = progress_.rings();
     Run run = find(caller, id);
-    if (run.has_ended() || run.log_bytes > log_bytes || std::chrono::steady_clock::now() >= deadline) return run;
+    if (run.has_ended() || run.log_bytes > log_bytes || std::chrono::steady_clock::now() >= deadline) {
+      if (caller.id != run.user_id)
+        repository_.database().read([&](Connection& sql) { require_insight(caller, run, read_uses(sql, id)); });
+      return run;
+    }
     progress_.wait(rings, std::chrono::milliseconds(200));
   }
 }

@@ -58,6 +58,15 @@ class Records(Running):
         self.assertEqual(self.samovar("cat", "/odd.kjb").stdout, self.read("in/odd.kjb"))
         self.samovar("run", "/odd.kjb", exits=7, says="is a transformation")
 
+    def test_a_log_does_not_tell_of_what_cannot_be_read(self):
+        self.commit({"/secret/pay.ktr": transformation("pay", grid("Oslo")), "/open/main.kjb": job("main", by_name("pay", "/secret"))})
+        number, reader = self.ended(self.queue(path="/open/main.kjb"), "succeeded")["id"], self.user("reader", [])
+        self.samovar("grant", "reader", "read", "/open")
+        self.assertEqual([run["state"] for run in reader.get("runs")["runs"]], ["succeeded"])
+        for route in (f"runs/{number}", f"runs/{number}/log"):
+            with self.assertRaisesRegex(Refused, "something that reader may not read"):
+                reader.get(route)
+
     def test_rights(self):
         database = {"name": "dwh", "type": "SQLITE", "database": str(self.folder / "dwh.db"), "password": "hush-hush"}
         self.commit({"/dwh.kdb": xml("connection", database)})
