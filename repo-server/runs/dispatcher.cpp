@@ -39,7 +39,6 @@ Dispatcher::~Dispatcher() {
 }
 
 void Dispatcher::work(const std::stop_token& stop) {
-  store::Database& database = queue_.repository().database();
   std::int64_t next_round = 0;
   std::int64_t next_forgetting = 0;
   for (std::uint64_t rings = queue_.states().rings(); !stop.stop_requested(); rings = queue_.states().rings()) {
@@ -49,32 +48,11 @@ void Dispatcher::work(const std::stop_token& stop) {
       if (executor_) take_from_queue();
       if (now() >= next_round) {
         next_round = now() + second;
-        std::vector<Run> runs;
-        database.read([&](Connection& sql) { runs = under_way(sql); });
-        for (const Run& run : runs) look_after(run);
-        steer_shards(queue_);
-        // Such as one that was stopped while its worker waited for a machine.
-        for (const RunId id : own_) {
-          if (std::ranges::find(runs, id, &Run::id) == runs.end()) executor_->kill(id);
-        }
+        look_after_all();
       }
       if (now() >= next_forgetting) {
-        std::vector<Run> abandoned;
-        database.read([&](Connection& sql) {
-          abandoned = select_runs(sql, "state = ? and wanted = ? and queued_at < ?",
-                                  {state::queued, wish::pause, now() - 24 * hour});
-        });
-        for (const Run& seen : abandoned) {
-          update(seen.id, [](Connection& sql, Run& run) {
-            if (run.state == state::queued)
-              end_run(sql, run, {state::stopped, 1, 0, "it was held in the queue for a day"});
-            return run.has_ended();
-          });
-        }
-        bool has_more = false;
-        database.write(
-            [&](Connection& sql) { has_more = forget_runs(sql, now() - queue_.policy().keep_days * 24 * hour); });
-        if (!has_more) next_forgetting = now() + hour;
+        stop_abandoned();
+        if (!forget_some()) next_forgetting = now() + hour;
       }
       queue_.states().wait(rings, longest_nap);
     } catch (const std::exception& failure) {
@@ -84,6 +62,38 @@ void Dispatcher::work(const std::stop_token& stop) {
       queue_.states().wait(rings, std::chrono::seconds(2));
     }
   }
+}
+
+void Dispatcher::look_after_all() {
+  std::vector<Run> runs;
+  queue_.repository().database().read([&](Connection& sql) { runs = under_way(sql); });
+  for (const Run& run : runs) look_after(run);
+  steer_shards(queue_);
+  // Such as one that was stopped while its worker waited for a machine.
+  for (const RunId id : own_) {
+    if (std::ranges::find(runs, id, &Run::id) == runs.end()) executor_->kill(id);
+  }
+}
+
+void Dispatcher::stop_abandoned() {
+  std::vector<Run> abandoned;
+  queue_.repository().database().read([&](Connection& sql) {
+    abandoned =
+        select_runs(sql, "state = ? and wanted = ? and queued_at < ?", {state::queued, wish::pause, now() - 24 * hour});
+  });
+  for (const Run& seen : abandoned) {
+    update(seen.id, [](Connection& sql, Run& run) {
+      if (run.state == state::queued) end_run(sql, run, {state::stopped, 1, 0, "it was held in the queue for a day"});
+      return run.has_ended();
+    });
+  }
+}
+
+bool Dispatcher::forget_some() {
+  bool has_more = false;
+  queue_.repository().database().write(
+      [&](Connection& sql) { has_more = forget_runs(sql, now() - queue_.policy().keep_days * 24 * hour); });
+  return has_more;
 }
 
 std::vector<Run> Dispatcher::under_way(Connection& sql) const {

@@ -21,7 +21,11 @@ class Dispatcher {
   void work(const std::stop_token& stop);
   void take_from_queue();
   void settle(const Executor::Exit& exit);
+  void look_after_all();
   void look_after(const Run& seen);
+  void stop_abandoned();
+  /// Returns whether more runs are old enough.
+  bool forget_some();
   /// Calls `change` with the run locked, unless it has ended. It returns whether it changed the run's state or wish.
   void update(RunId id, const std::function<bool(Connection&, Run&)>& change);
   std::vector<Run> under_way(Connection& sql) const;

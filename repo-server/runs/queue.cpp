@@ -192,11 +192,7 @@ Run Queue::steer(const Caller& caller, RunId id, std::string_view wanted) {
     if (run.is_stopping()) return;
     const std::string cause =
         fmt::format("{} by {}", wanted == wish::stop ? "stopped" : "paused", caller.access.user());
-    if (wanted == wish::stop && run.state != state::running) {
-      end_run(sql, run, {state::stopped, 1, 0, cause});
-    } else {
-      set_wish(sql, run, wanted, wanted == wish::go_on ? "" : cause);
-    }
+    set_wish(sql, run, wanted, cause);
     const std::string action = fmt::format("run.{}", wanted == wish::go_on ? "continue" : wanted);
     store::audit(sql, caller, {action, run.path.text(), fmt::format("run {}", id)});
   });

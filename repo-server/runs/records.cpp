@@ -196,11 +196,12 @@ void end_run(Connection& sql, Run& run, const Ending& ending) {
 }
 
 void set_wish(Connection& sql, Run& run, std::string_view wanted, const std::string& cause) {
+  if (wanted == wish::stop && run.state != state::running) return end_run(sql, run, {state::stopped, 1, 0, cause});
   run.wanted = wanted;
-  run.cause = cause;
+  run.cause = wanted == wish::go_on ? "" : cause;
   run.wanted_at = now();
   sql.query("update sv_run set wanted = ?, cause = ?, wanted_at = ? where id = ?",
-            {run.wanted, cause, run.wanted_at, run.id});
+            {run.wanted, run.cause, run.wanted_at, run.id});
 }
 
 void write_entries(Connection& sql, RunId id, const std::vector<EntryRecord>& entries) {

@@ -110,6 +110,7 @@ struct Ending {
 
 /// For a run that is locked and has not ended. Its token stops working.
 void end_run(Connection& sql, Run& run, const Ending& ending);
+/// A run that has not begun stops at once. One that is to go on keeps no cause.
 void set_wish(Connection& sql, Run& run, std::string_view wanted, const std::string& cause);
 
 struct EntryRecord {

@@ -92,12 +92,9 @@ void steer_shards(Queue& queue) {
   for (const auto& change : changes) {
     std::optional<Run> shard;
     database.write([&](Connection& sql) {
-      const std::string cause = change.second == wish::go_on ? "" : "with the run that it is a shard of";
       shard = lock_run(sql, change.first);
       if (!shard || shard->has_ended() || shard->is_stopping()) return shard.reset();
-      if (change.second == wish::stop && shard->state != state::running)
-        return end_run(sql, *shard, {state::stopped, 1, 0, cause});
-      set_wish(sql, *shard, change.second, cause);
+      set_wish(sql, *shard, change.second, "with the run that it is a shard of");
     });
     if (shard) queue.changed(*shard);
   }
