@@ -3,9 +3,8 @@ import hashlib
 import random
 import unittest
 
-import databases
 from documents import fail, text_output, transformation
-from test_loading import Runs, connection
+from test_loading import Runs, WithDatabase, connection
 
 
 def at(minute):
@@ -27,21 +26,13 @@ SYNCHRONIZE = {"name": "apply", "type": "SynchronizeAfterMerge", "connection": "
                                                     "value": [{"name": "code"}, {"name": "words"}]}}
 
 
-class OnEachDatabase:
+class OnEachDatabase(WithDatabase):
     time = "timestamp"
-
-    @classmethod
-    def setUpClass(cls):
-        cls.server = cls.enterClassContext(databases.start(cls.kind))
 
     def setUp(self):
         super().setUp()
-        self.url = self.server.fresh()
         self.sql(f"create table source (id int, code varchar(9), words varchar(9), made {self.time} null, "
                  f"changed {self.time} null, gone char(1))", "create table target (code varchar(9) primary key, words varchar(9))")
-
-    def sql(self, *statements):
-        return [self.server.sql(self.url, text) for text in (statements if self.kind == "sqlite" else [";".join(statements)])][-1]
 
     def add(self, number, code, minute):
         self.sql(f"insert into source values ({number}, '{code}', 'first', {at(minute)}, {at(minute)}, 'N')")

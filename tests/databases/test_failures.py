@@ -5,25 +5,19 @@ import unittest
 
 import databases
 from documents import fail, grid, text_output, transformation
-from test_loading import Runs, connection, load, query, typed_rows
+from test_loading import Runs, WithDatabase, connection, load, query, typed_rows
 
 
 def numbers(*values):
     return typed_rows({"id": "Integer"}, [[value] for value in values])
 
 
-class OnEachServer:
-    @classmethod
-    def setUpClass(cls):
-        cls.server = cls.enterClassContext(databases.start(cls.kind, tls=True))
+class OnEachServer(WithDatabase):
+    offers_tls = True
 
     def setUp(self):
         super().setUp()
-        self.url = self.server.fresh()
         self.sql("create table t (id int primary key)")
-
-    def sql(self, text):
-        return self.server.sql(self.url, text)
 
     @contextlib.contextmanager
     def holding(self, key):

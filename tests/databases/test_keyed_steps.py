@@ -4,10 +4,9 @@ import random
 import re
 import unittest
 
-import databases
 from daemon import Daemon
 from documents import text_output, transformation, xml
-from test_loading import Runs, connection, load, query, typed_rows
+from test_loading import Runs, WithDatabase, connection, load, query, typed_rows
 
 FIELDS = {"id": "Integer", "code": "String", "day": "Date", "words": "String", "amount": "Number", "flag": "String"}
 
@@ -56,19 +55,8 @@ def combination(columns, creation="tablemax", **settings):
                        "return": {"name": "tk", "creation_method": creation}}}
 
 
-class OnEachDatabase:
+class OnEachDatabase(WithDatabase):
     time, charset = "timestamp", ""
-
-    @classmethod
-    def setUpClass(cls):
-        cls.server = cls.enterClassContext(databases.start(cls.kind))
-
-    def setUp(self):
-        super().setUp()
-        self.url = self.server.fresh()
-
-    def sql(self, *statements):
-        return [self.server.sql(self.url, text) for text in (statements if self.kind == "sqlite" else [";".join(statements)])][-1]
 
     def plain_table(self, *constraints):
         columns = ["id int", "code varchar(8)", f"day {self.time} null", "words varchar(12) check (length(words) < 12)",

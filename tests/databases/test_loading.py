@@ -37,18 +37,23 @@ class Runs(Workspace):
         return self.pan("-file=main.ktr", **checks)
 
 
-class OnEachDatabase:
+class WithDatabase:
+    """Gives each test an empty database on a server of the class's `kind`."""
+    offers_tls = False
+
     @classmethod
     def setUpClass(cls):
-        cls.server = cls.enterClassContext(databases.start(cls.kind))
+        cls.server = cls.enterClassContext(databases.start(cls.kind, tls=cls.offers_tls))
 
     def setUp(self):
         super().setUp()
         self.url = self.server.fresh()
 
-    def sql(self, text):
-        return self.server.sql(self.url, text)
+    def sql(self, *statements):
+        return [self.server.sql(self.url, text) for text in (statements if self.kind == "sqlite" else [";".join(statements)])][-1]
 
+
+class OnEachDatabase(WithDatabase):
     def test_bulk_and_single_rows_leave_equal_tables(self):
         chance = random.Random(5)
         rows = [(chance.randrange(3000), "".join(chance.choices("ab'\"\\\t?;é😀N", k=chance.randrange(6))),

@@ -2,9 +2,8 @@
 import json
 import unittest
 
-import databases
 from documents import HERE, call, fail, grid, job, say, text_output, transformation, xml
-from test_loading import Runs, connection, load
+from test_loading import Runs, WithDatabase, connection, load
 
 COUNTS = [f"LINES_{name}" for name in "READ WRITTEN UPDATED INPUT OUTPUT REJECTED".split()] + ["ERRORS"]
 DATES = "STARTDATE ENDDATE LOGDATE DEPDATE REPLAYDATE".split()
@@ -32,19 +31,8 @@ def facts(*kinds):
     return {"name": "facts", "type": "SystemInfo", "fields": {"field": fields}}
 
 
-class Logging(Runs):
+class Logging(WithDatabase, Runs):
     kind = "sqlite"
-
-    @classmethod
-    def setUpClass(cls):
-        cls.server = cls.enterClassContext(databases.start(cls.kind))
-
-    def setUp(self):
-        super().setUp()
-        self.url = self.server.fresh()
-
-    def sql(self, text):
-        return self.server.sql(self.url, text)
 
     def rows(self, text):
         return [line.split("\t") for line in self.sql(text).splitlines()]

@@ -2,9 +2,8 @@
 import json
 import unittest
 
-import databases
 from documents import grid, job, text_output, transformation, xml
-from test_loading import Runs, connection, load, query, typed_rows
+from test_loading import Runs, WithDatabase, connection, load, query, typed_rows
 
 
 def procedure(name, *arguments, **settings):
@@ -17,18 +16,7 @@ def loader(kind, mappings, **settings):
     return {"name": "load", "type": kind, "connection": "db", "table": "t", "mapping": mappings, **settings}
 
 
-class OnEachDatabase:
-    @classmethod
-    def setUpClass(cls):
-        cls.server = cls.enterClassContext(databases.start(cls.kind))
-
-    def setUp(self):
-        super().setUp()
-        self.url = self.server.fresh()
-
-    def sql(self, text):
-        return self.server.sql(self.url, text)
-
+class OnEachDatabase(WithDatabase):
     def output_of(self, *steps):
         self.run_steps(*steps, {**text_output("out"), "file": {"name": "out", "extention": "csv", "fast_dump": "Y"}})
         return self.read("out.csv").splitlines()[1:]
