@@ -161,6 +161,16 @@ class OnAFileRepository(Workspace):
         self.write({"repositories.xml": "<repositories>"})
         self.pan("-listrep", exits=1, says="repositories.xml:1")
 
+    def test_the_options_of_airflows_plugin(self):
+        self.write({"ok.ktr": transformation("ok", grid("Oslo")), "ok.kjb": job("ok", {"name": "end", "type": "SUCCESS"})})
+        usual = "-rep=files -user=u -pass=p -level=Basic -logfile=/dev/stdout -safemode=false -maxloglines=0 -maxlogtimeout=0"
+        for program, words in [("pan", "-dir=None -trans=None -file=ok.ktr -norep=true"),
+                               ("kitchen", "-dir=None -job=None -file=ok.kjb -norep=true"),
+                               ("pan", "-dir=/销售 -trans=报表")]:
+            with self.subTest(program=program, words=words):
+                done = self.call(program, *usual.split(), *words.split(), says=f"{program.title()} - Finished!")
+                self.assertNotIn("ERROR", done.said)
+
     def test_a_job_runs_by_name(self):
         self.kitchen("-rep=ignored", "-dir=/shop", "-job=nightly", "-param:OUT=out", KETTLE_REPOSITORY="files")
         self.assertEqual(self.files("out"), {".keep": "", **NIGHTLY_OUTPUT})
