@@ -161,9 +161,7 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 
 /// Newer steps keep their settings as `<group name=""><property name="NAME"><value>`. Null for any other element.
 const std::string* name_attribute(const Element& element) {
-  if (!is_one_of(element.name, {"group", "property"})) return nullptr;
-  const auto found = std::ranges::find(element.attributes, "name", &std::pair<std::string, std::string>::first);
-  return found != element.attributes.end() ? &found->second : nullptr;
+  return is_one_of(element.name, {"group", "property"}) ? element.attribute("name") : nullptr;
 }
 
 /// What a setting is called: its tag, or for a pair such as `<code>` and `<attribute>`, the text of the other half.

@@ -36,6 +36,19 @@ bool equal_ignoring_ascii_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, ascii_lower, ascii_lower);
 }
 
+std::string percent_encoded(std::string_view bytes, std::string_view kept) {
+  std::string text;
+  for (const char byte : bytes) {
+    const bool is_plain = (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+    if (is_plain || kept.find(byte) != std::string_view::npos) {
+      text += byte;
+    } else {
+      text += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+  }
+  return text;
+}
+
 bool is_ascii(std::string_view text) { return ascii_prefix(text) == text.size(); }
 
 std::string name_key(std::string_view name) {

@@ -21,6 +21,9 @@ std::string_view trimmed(std::string_view text);
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// As a URL has it: all but ASCII letters, digits and `kept` become `%XX`.
+std::string percent_encoded(std::string_view bytes, std::string_view kept = "-._~");
+
 bool is_ascii(std::string_view text);
 
 /// Where the first byte that is not well-formed UTF-8 stands, if there is one.

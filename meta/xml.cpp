@@ -141,6 +141,13 @@ std::string_view Element::text_at(std::string_view path) const {
   return element != nullptr ? std::string_view(element->text) : std::string_view();
 }
 
+const std::string* Element::attribute(std::string_view wanted) const {
+  for (const auto& [key, value] : attributes) {
+    if (key == wanted) return &value;
+  }
+  return nullptr;
+}
+
 bool Element::flag_at(std::string_view path, bool if_missing) const {
   const std::string_view flag = text_at(path);
   if (flag.empty()) return if_missing;

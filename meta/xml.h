@@ -36,6 +36,8 @@ struct Element {
   std::string_view text_at(std::string_view path) const;
   /// Kettle's reading of a flag: Y, yes or true, in any case.
   bool flag_at(std::string_view path, bool if_missing = false) const;
+  /// The value of an XML attribute, or null.
+  const std::string* attribute(std::string_view wanted) const;
 };
 
 struct Edit {

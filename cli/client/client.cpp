@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cli/terminal.h"
+#include "meta/text.h"
 #include "meta/xml.h"
 
 namespace samovar::cli {
@@ -25,7 +26,7 @@ std::string text_of(const Json& error) {
 std::string target_of(std::string_view resource, const Client::Query& query = {}) {
   std::string target = fmt::format("/api/v1{}", resource);
   for (char separator = '?'; const auto& [name, value] : query) {
-    target += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encoded(value));
+    target += fmt::format("{}{}={}", std::exchange(separator, '&'), name, meta::percent_encoded(value));
   }
   return target;
 }

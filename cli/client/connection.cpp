@@ -134,10 +134,4 @@ Connection::Reply Connection::attempt(const Request& request) {
   return reply;
 }
 
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  Poco::URI::encode(std::string(text), "!#$&'()*+,/:;=?@[]", encoded);
-  return encoded;
-}
-
 }  // namespace samovar::cli

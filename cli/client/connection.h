@@ -65,7 +65,4 @@ class Connection {
   std::istream* last_body_ = nullptr;
 };
 
-/// Leaves only letters, digits and `-._~` as they are.
-std::string percent_encoded(std::string_view text);
-
 }  // namespace samovar::cli

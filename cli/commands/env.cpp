@@ -2,11 +2,14 @@
 
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
+#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
 
-std::string resource_of(const Arguments& arguments) { return "/environments/" + percent_encoded(arguments.operand(0)); }
+std::string resource_of(const Arguments& arguments) {
+  return "/environments/" + meta::percent_encoded(arguments.operand(0));
+}
 
 /// All but the environment's name.
 std::vector<std::string> subjects_of(const Arguments& arguments) {

@@ -2,11 +2,12 @@
 
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
+#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
 
-std::string resource_of(const Arguments& arguments) { return "/groups/" + percent_encoded(arguments.operand(0)); }
+std::string resource_of(const Arguments& arguments) { return "/groups/" + meta::percent_encoded(arguments.operand(0)); }
 
 std::vector<std::string> users_of(const Arguments& arguments) {
   return {arguments.operands().begin() + 1, arguments.operands().end()};

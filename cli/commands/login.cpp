@@ -75,7 +75,7 @@ Login obtain_login(const Arguments& arguments, const std::string& name) {
 void require_environment(const Access& access) {
   if (access.environment.empty()) return;
   try {
-    Client(access).get("/environments/" + percent_encoded(access.environment));
+    Client(access).get("/environments/" + meta::percent_encoded(access.environment));
   } catch (const ServerError& error) {
     // One may run in an environment that one cannot read.
     if (error.code() != "forbidden") throw;

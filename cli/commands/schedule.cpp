@@ -3,11 +3,14 @@
 #include "cli/program/run_request.h"
 #include "cli/program/table.h"
 #include "cli/terminal.h"
+#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
 
-std::string resource_of(const Arguments& arguments) { return "/schedules/" + percent_encoded(arguments.operand(0)); }
+std::string resource_of(const Arguments& arguments) {
+  return "/schedules/" + meta::percent_encoded(arguments.operand(0));
+}
 
 std::string trigger_of(const Json& schedule) {
   return schedule.has("cron") ? fmt::format("{} ({})", schedule.text("cron"), schedule.text("zone"))

@@ -1,11 +1,12 @@
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
 #include "meta/release_name.h"
+#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
 
-std::string resource_of(const std::string& tag) { return "/tags/" + percent_encoded(tag); }
+std::string resource_of(const std::string& tag) { return "/tags/" + meta::percent_encoded(tag); }
 
 Row row_of(const Json& move) {
   const std::string message = move.text("message");

@@ -1,5 +1,6 @@
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
+#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
@@ -31,7 +32,7 @@ int create(const Arguments& arguments) {
 }
 
 int revoke(const Arguments& arguments) {
-  connect(arguments).send("DELETE", "/tokens/" + percent_encoded(arguments.operand(0)));
+  connect(arguments).send("DELETE", "/tokens/" + meta::percent_encoded(arguments.operand(0)));
   fmt::print("Revoked the token {}.\n", arguments.operand(0));
   return 0;
 }

@@ -8,7 +8,7 @@
 namespace samovar::cli {
 namespace {
 
-std::string resource_of(const std::string& user) { return "/users/" + percent_encoded(user); }
+std::string resource_of(const std::string& user) { return "/users/" + meta::percent_encoded(user); }
 
 std::string rights_of(const Json& user) {
   const std::vector<std::string> rights = user.texts("rights");

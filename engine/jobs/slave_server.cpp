@@ -140,8 +140,8 @@ Result SlaveSettings::run(const Scope& callee, Result previous, const Log& log, 
   CarteClient carte(find_server(context.expand(name), context), context);
   const std::string id(
       carte.ask(is_job ? "registerJob" : "registerTrans", "", configuration_of(callee, log)).text_at("id"));
-  const std::string run =
-      fmt::format("&name={}&id={}", percent_encoded(callee.definition().document.name(), ""), percent_encoded(id, "-"));
+  const std::string run = fmt::format("&name={}&id={}", meta::percent_encoded(callee.definition().document.name(), ""),
+                                      meta::percent_encoded(id, "-"));
   carte.ask(is_job ? "startJob" : "startTrans", run);
   log.basic("Started on the slave server '{}' with the id {}", context.expand(name), id);
 
@@ -152,8 +152,8 @@ Result SlaveSettings::run(const Scope& callee, Result previous, const Log& log, 
       if (passes_on_stop) carte.ask(is_job ? "stopJob" : "stopTrans", run);
       throw UserError("the job was stopped while it waited for the slave server");
     }
-    const meta::Element status =
-        carte.ask(is_job ? "jobStatus" : "transStatus", fmt::format("{}&from={}", run, percent_encoded(from, "")));
+    const meta::Element status = carte.ask(is_job ? "jobStatus" : "transStatus",
+                                           fmt::format("{}&from={}", run, meta::percent_encoded(from, "")));
     relay_log(status.text_at("logging_string"), log);
     from = status.text_at("last_log_line_nr");
     const std::string_view state = status.text_at("status_desc");

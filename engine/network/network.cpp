@@ -96,19 +96,6 @@ std::string remote_path(std::string_view folder, std::string_view path) {
   return fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
 }
 
-std::string percent_encoded(std::string_view bytes, std::string_view kept) {
-  std::string text;
-  for (const char byte : bytes) {
-    const bool is_plain = (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-    if (is_plain || kept.find(byte) != std::string_view::npos) {
-      text += byte;
-    } else {
-      text += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
-    }
-  }
-  return text;
-}
-
 std::string encoded_as(std::string_view encoding, std::string_view text) {
   if (meta::Recoder::is_utf8(encoding)) return std::string(text);
   std::string bytes;

@@ -173,8 +173,6 @@ std::unique_ptr<FileServer> open_file_server(const FileServerAddress& address, c
 void require_plain_name(std::string_view name);
 /// `path` itself if it is absolute.
 std::string remote_path(std::string_view folder, std::string_view path);
-/// Keeps ASCII letters, digits and `kept`.
-std::string percent_encoded(std::string_view bytes, std::string_view kept);
 /// UTF-8 text in another encoding.
 std::string encoded_as(std::string_view encoding, std::string_view text);
 

@@ -9,6 +9,7 @@
 #include "engine/catalogs/markup.h"
 #include "engine/database/database_type.h"
 #include "engine/jobs/entry.h"
+#include "engine/modules/module.h"
 #include "engine/runtime/child_process.h"
 #include "engine/runtime/environment.h"
 #include "engine/runtime/listener_type.h"
@@ -124,15 +125,6 @@ Made read_nothing(const meta::Element& /*element*/, std::vector<meta::SettingPro
 }
 
 }  // namespace
-
-const std::filesystem::path& engine_folder() {
-  static const std::filesystem::path folder = [] {
-    Dl_info library{};
-    dladdr(&max_declaration_bytes, &library);
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(library.dli_fname).parent_path());
-  }();
-  return folder;
-}
 
 Registry::Registered load_plugin_library(const std::filesystem::path& library) {
   const std::vector<Registry::Registered> added = Registry::intercept([&] {

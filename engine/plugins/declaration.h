@@ -9,9 +9,6 @@
 /// How a process learns what a plugin declares without running its code: `plugin-probe` loads it, and prints that.
 namespace samovar::engine {
 
-/// The folder of the engine's own library.
-const std::filesystem::path& engine_folder();
-
 /// Runs the library's initialisers, for good, and returns the type that they register. Throws UserError.
 Registry::Registered load_plugin_library(const std::filesystem::path& library);
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "engine/files/descriptor.h"
+#include "engine/modules/module.h"
 #include "engine/plugins/declaration.h"
 #include "engine/runtime/child_process.h"
 #include "engine/runtime/environment.h"
@@ -39,8 +40,7 @@ std::string required_file(const fs::path& file, std::size_t max_bytes) {
 
 void read_translations(const meta::Element& root, Manifest& manifest) {
   const auto attribute = [](const meta::Element& element, std::string_view name) {
-    const auto found = std::ranges::find(element.attributes, name, &std::pair<std::string, std::string>::first);
-    if (found != element.attributes.end()) return found->second;
+    if (const std::string* value = element.attribute(name)) return *value;
     throw UserError("{}:{}: <{}> lacks the attribute '{}'", Manifest::file_name, element.line, element.name, name);
   };
   for (const meta::Element* language : root.find_all("translations")) {
@@ -54,8 +54,7 @@ void fill(Manifest& manifest) {
   const meta::XmlDocument xml(required_file(manifest.folder / Manifest::file_name, max_manifest_bytes),
                               Manifest::file_name);
   const meta::Element& root = xml.root();
-  if (std::ranges::count(root.attributes, "classname", &std::pair<std::string, std::string>::first) > 0)
-    throw UserError("it is a Java plugin for Kettle");
+  if (root.attribute("classname") != nullptr) throw UserError("it is a Java plugin for Kettle");
   const auto text = [&](std::string_view tag) { return std::string(meta::trimmed(root.text_at(tag))); };
   const auto required = [&](std::string_view tag) {
     if (text(tag).empty()) throw UserError("{} lacks <{}>", Manifest::file_name, tag);

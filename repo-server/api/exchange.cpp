@@ -193,10 +193,4 @@ std::string percent_decoded(std::string_view text, bool plus_is_space) {
   return plain;
 }
 
-std::string percent_encoded(const std::string& text) {
-  std::string encoded;
-  Poco::URI::encode(text, "?#+&=;", encoded);
-  return encoded;
-}
-
 }  // namespace samovar::api

@@ -96,6 +96,5 @@ class Exchange {
 struct ClientGone : std::exception {};
 
 std::string percent_decoded(std::string_view text, bool plus_is_space = false);
-std::string percent_encoded(const std::string& text);
 
 }  // namespace samovar::api

@@ -1,3 +1,4 @@
+#include "meta/text.h"
 #include "repo-server/api/reading.h"
 #include "repo-server/api/version_json.h"
 #include "repo-server/store/snapshot.h"
@@ -30,9 +31,8 @@ void content(Call& call) {
   const store::Snapshot::File file = snapshot.read(path_of(call), call.query.flag("secrets"));
   call.exchange.set_header("Samovar-Revision", std::to_string(snapshot.revision()));
   call.exchange.set_header("Samovar-Version", std::to_string(file.version.number));
-  call.exchange.set_header(
-      "Content-Disposition",
-      "attachment; filename*=UTF-8''" + percent_encoded(std::string(meta::Path(file.version.path).name())));
+  call.exchange.set_header("Content-Disposition", "attachment; filename*=UTF-8''" +
+                                                      meta::percent_encoded(meta::Path(file.version.path).name()));
   reply_with_file(call, file);
 }
 
@@ -98,7 +98,7 @@ void reply_with_entries(Call& call, const store::Snapshot& snapshot) {
 }
 
 void reply_with_file(Call& call, const store::Snapshot::File& file) {
-  call.exchange.set_header("Samovar-Path", percent_encoded(file.version.path));
+  call.exchange.set_header("Samovar-Path", meta::percent_encoded(file.version.path, "/-._~"));
   call.exchange.reply(file.bytes, "application/octet-stream");
 }
 

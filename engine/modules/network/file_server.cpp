@@ -132,7 +132,7 @@ class CurlFileServer : public FileServer {
 
   std::string in_url(const std::string& path, std::string_view kept) const {
     require_one_line(path, "the name of a remote folder");
-    return percent_encoded(encoded_as(address_.encoding, path), kept);
+    return meta::percent_encoded(encoded_as(address_.encoding, path), kept);
   }
 
   const FileServerAddress& address() const { return address_; }

@@ -16,7 +16,7 @@ bool is_any_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::any_of(names, [&](std::string_view each) { return meta::equal_ignoring_ascii_case(each, name); });
 }
 
-bool is_token(std::string_view text) { return !text.empty() && percent_encoded(text, "!#$&'*+-.^_`|~") == text; }
+bool is_token(std::string_view text) { return !text.empty() && meta::percent_encoded(text, "!#$&'*+-.^_`|~") == text; }
 
 struct Url {
   explicit Url(std::string_view written) {
@@ -24,8 +24,8 @@ struct Url {
     require_one_line(written, "the URL");
     // What is no ASCII in the path and query travels as UTF-8, and in the host is left to libcurl.
     const std::size_t path = std::min(written.find_first_of("/?", written.find("//") + 2), written.size());
-    const std::string whole =
-        std::string(written.substr(0, path)) + percent_encoded(written.substr(path), "!#$%&'()*+,-./:;=?@[]^_{|}~");
+    const std::string whole = std::string(written.substr(0, path)) +
+                              meta::percent_encoded(written.substr(path), "!#$%&'()*+,-./:;=?@[]^_{|}~");
     const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parts(curl_url(), curl_url_cleanup);
     curl_url_set(parts.get(), CURLUPART_URL, whole.c_str(), 0);
     const auto part = [&](CURLUPart which, unsigned flags) {

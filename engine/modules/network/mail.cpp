@@ -119,8 +119,8 @@ std::string file_name_parameter(const std::string& name) {
   if (is_plain(name, "\"\\")) return fmt::format(";\r\n filename=\"{}\"", name);
   std::string parameters;
   for (int number = 0; const std::string_view piece : pieces_of(name, 18)) {
-    parameters +=
-        fmt::format(";\r\n filename*{}*={}{}", number, number == 0 ? "UTF-8''" : "", percent_encoded(piece, "-._"));
+    parameters += fmt::format(";\r\n filename*{}*={}{}", number, number == 0 ? "UTF-8''" : "",
+                              meta::percent_encoded(piece, "-._"));
     ++number;
   }
   return parameters;

@@ -148,7 +148,7 @@ class Declarer {
 };
 
 std::string escaped(const std::string& name, int major_version) {
-  if (major_version >= 4) return percent_encoded(name, "-._~");
+  if (major_version >= 4) return meta::percent_encoded(name);
   // It would take the name for another, and drop the messages.
   if (!meta::is_ascii(name) || name.find("%2F") != std::string::npos) {
     throw UserError("RabbitMQ 3 cannot reach '{}' over AMQP 1.0: the name must be ASCII, without %2F", name);

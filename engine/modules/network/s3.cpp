@@ -13,7 +13,7 @@ struct Answer {
 };
 
 Answer put(const S3Upload& upload, const ByteStore& bytes, const NetworkOptions& options) {
-  if (percent_encoded(upload.region, "-") != upload.region) throw UserError("{:?} is no region", upload.region);
+  if (meta::percent_encoded(upload.region, "-") != upload.region) throw UserError("{:?} is no region", upload.region);
   const std::string endpoint =
       upload.endpoint.empty()
           ? fmt::format("https://s3.{}.amazonaws.com{}", upload.region, upload.region.starts_with("cn-") ? ".cn" : "")
@@ -22,7 +22,7 @@ Answer put(const S3Upload& upload, const ByteStore& bytes, const NetworkOptions&
     throw UserError("AWS_ENDPOINT_URL is not an http: or https: URL");
   }
   Transfer transfer(options);
-  transfer.begin(endpoint + "/" + percent_encoded(upload.object, "/-._~"), "S3", {});
+  transfer.begin(endpoint + "/" + meta::percent_encoded(upload.object, "/-._~"), "S3", {});
   if (endpoint.starts_with("https:")) transfer.require_tls();
   transfer.log_in(upload.keys);
   transfer.set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", upload.region).c_str());

@@ -20,10 +20,10 @@ class JmsProperties {
   std::vector<std::string> values(std::string_view name) const {
     std::vector<std::string> found;
     if (all_ == nullptr) return found;
-    const std::pair<std::string, std::string> wanted("name", name);
     for (const meta::Element& group : all_->children) {
       for (const meta::Element& property : group.children) {
-        if (std::ranges::count(property.attributes, wanted) == 0) continue;
+        const std::string* named = property.attribute("name");
+        if (named == nullptr || *named != name) continue;
         for (const meta::Element& value : property.children) found.push_back(value.text);
       }
     }

@@ -10,6 +10,7 @@
 #include "engine/steps/json/json_text.h"
 #include "engine/steps/row_action.h"
 #include "engine/steps/setting_values.h"
+#include "meta/text.h"
 
 namespace samovar::engine {
 namespace {
@@ -64,7 +65,7 @@ class Pairs {
   /// `a=1&b=2`. In a query, a blank is written as a plus.
   std::string joined(const Batch& row, std::string_view encoding = {}, char separator = '&') const {
     const auto escaped = [&](std::string_view text) {
-      std::string word = percent_encoded(encoded_as(encoding, text), separator == '&' ? "-_.* " : "-_.*");
+      std::string word = meta::percent_encoded(encoded_as(encoding, text), separator == '&' ? "-_.* " : "-_.*");
       std::ranges::replace(word, ' ', '+');
       return word;
     };
