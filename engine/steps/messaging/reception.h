@@ -3,6 +3,7 @@
 #include "engine/runtime/bookkeeper.h"
 #include "engine/runtime/rehearsal.h"
 #include "engine/runtime/variables.h"
+#include "engine/steps/content_type.h"
 #include "engine/steps/messaging/broker_settings.h"
 #include "engine/steps/setting_values.h"
 #include "meta/recoder.h"
@@ -212,7 +213,8 @@ class Reception : public StreamStep, public Bookkeeper {
     }
     std::string_view text = message.body;
     std::string recoded;
-    const std::string_view charset = message.shape == Message::Shape::bytes ? charset_in(message.content_type) : "";
+    const std::string charset =
+        message.shape == Message::Shape::bytes ? charset_in(message.content_type).value_or("") : "";
     if (!meta::Recoder::is_utf8(charset)) {
       if (meta::Recoder(charset, "UTF-8").recode(text, recoded) != meta::Recoder::Outcome::done) {
         throw unreadable(message, fmt::format("is not in {}, as it says, so only a Binary field can take it", charset));
@@ -221,15 +223,6 @@ class Reception : public StreamStep, public Bookkeeper {
     }
     if (meta::find_invalid_utf8(text)) throw unreadable(message, "is not UTF-8, so only a Binary field can take it");
     push_text(text, column);
-  }
-
-  static std::string_view charset_in(std::string_view content_type) {
-    for (const std::string_view parameter : meta::split(content_type, ';')) {
-      const std::vector<std::string_view> sides = meta::split(meta::trimmed(parameter), '=');
-      if (sides.size() != 2 || !meta::equal_ignoring_ascii_case(sides[0], "charset")) continue;
-      return sides[1].starts_with('"') ? sides[1].substr(1, sides[1].size() - 2) : sides[1];
-    }
-    return "";
   }
 
   const ReceptionSettings& settings_;
