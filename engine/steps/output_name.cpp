@@ -1,6 +1,7 @@
 #include "engine/steps/output_name.h"
 
-#include <chrono>
+#include "engine/runtime/wall_clock.h"
+#include "engine/steps/one_value.h"
 
 namespace samovar::engine {
 
@@ -9,10 +10,8 @@ std::string OutputNameSettings::stamp(const StepContext& context) const {
   if (uses_time_format && !time_format.empty()) mask = context.expand(time_format);
   std::string text;
   if (!mask.empty()) {
-    Column now(Type::date);
-    now.push<std::int64_t>(std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1));
     const Converter to_text = Converter::to_text({.type = Type::date, .mask = mask}, context.value_options());
-    text = to_text(share(std::move(now)))->values<std::string_view>().front();
+    text = to_text(one_value(Type::date, milliseconds_now()))->values<std::string_view>().front();
   }
   if (adds_copy) text += fmt::format("_{}", context.copy());
   if (adds_partition && !context.partition().empty()) text += fmt::format("_{}", context.partition());

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
 #include <mutex>
 
 #include "engine/database/keyed_writer.h"
 #include "engine/database/script.h"
+#include "engine/runtime/wall_clock.h"
 #include "meta/text.h"
 
 /// What Dimension lookup/update and Combination lookup/update share.
@@ -57,10 +57,6 @@ struct DimensionSettings {
     return is_lacking ? KeyCreation::table_maximum : creation;
   }
 };
-
-inline std::int64_t milliseconds_now() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
 
 /// A step that inserts rows with new technical keys. The first write of its plan is the insert, less the key.
 class DimensionWriter : public KeyedWriter {

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "engine/runtime/step.h"
+#include "engine/runtime/wall_clock.h"
 #include "engine/steps/constant_row.h"
+#include "engine/steps/one_value.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -66,12 +68,9 @@ class RowGenerator final : public StreamStep {
   }
 
   void tick(Streams& streams) const {
-    using namespace std::chrono;
     ColumnPtr previous = share(Column::of_nulls(Type::date, 1));
     for (;; streams.sleep(interval_)) {
-      Column time(Type::date);
-      time.push<std::int64_t>(duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count());
-      const ColumnPtr now = share(std::move(time));
+      const ColumnPtr now = one_value(Type::date, milliseconds_now());
       Batch row{1};
       if (!settings_.time_field.empty()) row.columns.push_back(now);
       if (!settings_.previous_time_field.empty()) row.columns.push_back(previous);

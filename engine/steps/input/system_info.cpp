@@ -5,8 +5,10 @@
 #include "engine/runtime/scope.h"
 #include "engine/runtime/session.h"
 #include "engine/runtime/version.h"
+#include "engine/runtime/wall_clock.h"
 #include "engine/steps/input/field_source.h"
 #include "engine/steps/input/machine.h"
+#include "engine/steps/one_value.h"
 #include "engine/steps/setting_values.h"
 #include "engine/value/calendar.h"
 #include "engine/value/time_zone.h"
@@ -14,11 +16,9 @@
 namespace samovar::engine {
 namespace {
 
-std::int64_t now() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
-
 /// One for all steps of a transformation.
 struct Start {
-  std::int64_t time = now();
+  std::int64_t time = milliseconds_now();
 };
 
 /// What a fact is found from.
@@ -36,20 +36,14 @@ struct Run {
 /// A column of one row. Its type is that of the field.
 using Fact = ColumnPtr (*)(const Run&);
 
-template <typename Value>
-ColumnPtr one(Type type, Value value) {
-  Column column(type);
-  column.push(value);
-  return share(std::move(column));
-}
-ColumnPtr date(std::int64_t milliseconds) { return one(Type::date, milliseconds); }
-ColumnPtr integer(std::integral auto value) { return one(Type::integer, static_cast<std::int64_t>(value)); }
-ColumnPtr boolean(bool value) { return one(Type::boolean, static_cast<std::uint8_t>(value)); }
+ColumnPtr date(std::int64_t milliseconds) { return one_value(Type::date, milliseconds); }
+ColumnPtr integer(std::integral auto value) { return one_value(Type::integer, static_cast<std::int64_t>(value)); }
+ColumnPtr boolean(bool value) { return one_value(Type::boolean, static_cast<std::uint8_t>(value)); }
 
 enum class Period { day, week, month, quarter, year };
 
 std::int64_t first_day_of(Period period, int periods_on, const Run& run) {
-  const std::int64_t today = floor_divide(run.zone.to_local(now() / 1000), seconds_per_day);
+  const std::int64_t today = floor_divide(run.zone.to_local(milliseconds_now() / 1000), seconds_per_day);
   if (period == Period::day) return today + periods_on;
   if (period == Period::week) return today - weekday_of(today) + 7 * periods_on;
   const int months = period == Period::month ? 1 : period == Period::quarter ? 3 : 12;
@@ -117,7 +111,7 @@ ColumnPtr previous_lines(const Run& run) {
 }
 
 constexpr auto facts = std::to_array<meta::Choice<Fact>>({
-    {"system date (variable)", [](const Run&) { return date(now()); }},
+    {"system date (variable)", [](const Run&) { return date(milliseconds_now()); }},
     {"system date (fixed)", [](const Run& run) { return date(run.start); }},
     {"start date range", [](const Run& run) { return date(logged(run).range.start); }},
     {"end date range", [](const Run& run) { return date(logged(run).range.end); }},

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "engine/runtime/wall_clock.h"
 #include "engine/steps/files/field_text.h"
 #include "engine/steps/messaging/broker_settings.h"
 
@@ -152,8 +153,7 @@ class MessageOutput final : public StreamStep {
       message.id = ids ? text_in(ids, row) : "";
       if (message.id.empty() && !omits_id_) message.id = id_prefix_ + std::to_string(++numbered_);
       if (correlations) message.correlation_id = text_in(correlations, row);
-      if (!omits_time_)
-        message.time = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+      if (!omits_time_) message.time = milliseconds_now();
       for (std::size_t at = 0; at < properties.size(); ++at) {
         if (properties[at]) message.properties[at].value = text_in(properties[at], row);
       }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace samovar::engine {
+
+/// The present time as a Date holds it.
+inline std::int64_t milliseconds_now() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+}
+
+}  // namespace samovar::engine
