@@ -2,6 +2,7 @@
 
 #include "engine/database/database_step.h"
 #include "engine/database/table_lookup.h"
+#include "engine/steps/database/table_columns.h"
 
 namespace samovar::engine {
 namespace {
@@ -80,7 +81,8 @@ class DbLookup final : public DatabaseStep {
   void connected() override {
     plan_.table = database().table(context().expand(settings_.schema), context().expand(settings_.table));
     std::vector<Field> columns;
-    if (!plan_.columns.empty()) database().attempt([&] { columns = describe(plan_.columns); });
+    const std::vector<std::string> names = spelled(database().sql(), plan_.columns);
+    if (!names.empty()) database().attempt([&] { columns = database().describe_columns(plan_.table, names); });
     for (const Settings::Value& value : settings_.values) {
       const std::string& name = value.name.empty() ? value.column : value.name;
       const ValueOptions& options = context().value_options();
@@ -93,24 +95,9 @@ class DbLookup final : public DatabaseStep {
     }
   }
 
-  std::vector<Field> describe(std::span<const std::string> columns) const {
-    return database().describe_columns(plan_.table, spelled(database().sql(), columns));
-  }
-
   void prepare() {
     if (plan_.keys.empty()) throw UserError("no key is given");
-    std::vector<std::string> names(plan_.keys.size());
-    std::ranges::transform(plan_.keys, names.begin(), &Key::column);
-    std::vector<Field> columns;
-    if (const auto refusal = database().attempt([&] { columns = describe(names); })) {
-      throw UserError("table {}: {}", plan_.table, *refusal);
-    }
-    for (std::size_t place = 0; place < columns.size(); ++place) {
-      Key& key = plan_.keys[place];
-      if (key.has_operand()) key.slot = operands_.converted(key.slot, columns[place].type);
-      if (key.comparator == Comparator::between)
-        key.upper_slot = operands_.converted(key.upper_slot, columns[place].type);
-    }
+    convert_to_column_types(plan_.keys, operands_, database(), plan_.table);
     for (const Field& field : plan_.fields) {
       const std::string& text = settings_.values[defaults_.size()].otherwise;
       defaults_.push_back(text.empty() ? nullptr : parse_constant(text, field, context().value_options()));

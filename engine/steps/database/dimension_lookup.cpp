@@ -4,6 +4,7 @@
 #include "engine/database/table_lookup.h"
 #include "engine/runtime/scope.h"
 #include "engine/steps/database/dimension_writer.h"
+#include "engine/steps/database/table_columns.h"
 #include "engine/value/calendar.h"
 
 namespace samovar::engine {
@@ -182,7 +183,8 @@ class DimensionReader final : public DatabaseStep {
     plan_.fields.add({settings_.technical_key, Type::integer});
     if (settings_.attributes.empty()) return;
     for (const Settings::Attribute& attribute : settings_.attributes) plan_.columns.push_back(attribute.column);
-    const std::vector<Field> columns = describe(plan_.columns);
+    const std::vector<Field> columns =
+        require_columns(database(), plan_.table, spelled(database().sql(), plan_.columns));
     for (const Settings::Attribute& attribute : settings_.attributes) {
       const Field& column = columns[plan_.fields.size()];
       const Field field = context().value_options().new_field(attribute.field.empty() ? column.name : attribute.field,
@@ -190,14 +192,6 @@ class DimensionReader final : public DatabaseStep {
       plan_.fields.add(field);
       context().output().add(field);
     }
-  }
-
-  std::vector<Field> describe(std::span<const std::string> columns) const {
-    std::vector<Field> fields;
-    const auto refusal = database().attempt(
-        [&] { fields = database().describe_columns(plan_.table, spelled(database().sql(), columns)); });
-    if (refusal) throw UserError("table {}: {}", plan_.table, *refusal);
-    return fields;
   }
 
   void prepare() {
@@ -211,12 +205,7 @@ class DimensionReader final : public DatabaseStep {
     }
     if (settings_.preloads) {
       plan_.memory = TableLookup::Memory::table;
-      std::vector<std::string> names(plan_.keys.size());
-      std::ranges::transform(plan_.keys, names.begin(), &Key::column);
-      const std::vector<Field> columns = describe(names);
-      for (std::size_t place = 0; place < columns.size(); ++place) {
-        plan_.keys[place].slot = operands_.converted(plan_.keys[place].slot, columns[place].type);
-      }
+      convert_to_column_types(plan_.keys, operands_, database(), plan_.table);
     }
     lookup_.emplace(database(), plan_, operands_, context());
   }

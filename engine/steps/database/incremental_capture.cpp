@@ -10,9 +10,10 @@
 #include "engine/runtime/scope.h"
 #include "engine/runtime/session.h"
 #include "engine/steps/database/capture_state.h"
-#include "engine/steps/setting_values.h"
+#include "engine/steps/database/table_columns.h"
 #include "engine/text/hex.h"
 #include "engine/value/calendar.h"
+#include "meta/text.h"
 
 namespace samovar::engine {
 namespace {
@@ -139,11 +140,7 @@ class IncrementalCapture final : public DatabaseStep, public Bookkeeper {
 
   void connected() override {
     table_ = database().table(context().expand(settings_.schema), context().expand(settings_.table));
-    std::vector<Field> columns;
-    const auto refusal =
-        database().attempt([&] { columns = database().describe_columns(table_, std::vector<std::string>(1, "*")); });
-    if (refusal) throw UserError("table {}: {}", table_, *refusal);
-    for (const Field& column : columns) {
+    for (const Field& column : require_columns(database(), table_, std::vector<std::string>(1, "*"))) {
       layout_.add(context().value_options().new_field(column.name, column.type, column.length, column.precision));
     }
     find_columns();
