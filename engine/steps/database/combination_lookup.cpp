@@ -1,9 +1,6 @@
-#include <bit>
-#include <cmath>
-#include <limits>
-
 #include "engine/steps/database/dimension_writer.h"
-#include "engine/value/characters.h"
+#include "engine/steps/database/java_hash.h"
+#include "engine/steps/field_list.h"
 
 namespace samovar::engine {
 namespace {
@@ -27,78 +24,12 @@ struct Settings : DimensionSettings {
   }
 };
 
-// Tables that Kettle has filled hold Java's hash codes, so these are the ones that Java's documentation gives.
-constexpr std::uint32_t hash_base = 31;
-
-std::uint32_t java_hash(std::int64_t value) {
-  const auto bits = static_cast<std::uint64_t>(value);
-  return static_cast<std::uint32_t>(bits ^ (bits >> 32));
-}
-
-std::uint32_t java_hash(double value) {
-  return java_hash(std::bit_cast<std::int64_t>(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value));
-}
-
-std::uint32_t java_hash(std::uint8_t flag) { return flag != 0 ? 1231 : 1237; }
-std::uint32_t java_hash(Timestamp /*value*/) { return 0; }
-
-std::uint32_t java_hash(std::string_view text) {
-  std::uint32_t hash = 0;
-  while (!text.empty()) {
-    char32_t unit = take_character(text);
-    if (unit > 0xFFFF) {
-      hash = hash * hash_base + 0xD7C0 + (unit >> 10);
-      unit = 0xDC00 + (unit & 0x3FF);
-    }
-    hash = hash * hash_base + unit;
-  }
-  return hash;
-}
-
-std::uint32_t java_hash(const Decimal& value) {
-  std::vector<std::uint32_t> words;  // The lowest first.
-  for (const char digit : value.digits()) {
-    std::uint64_t carry = digit - '0';
-    for (std::uint32_t& word : words) {
-      carry += std::uint64_t{word} * 10;
-      word = static_cast<std::uint32_t>(carry);
-      carry >>= 32;
-    }
-    if (carry != 0) words.push_back(static_cast<std::uint32_t>(carry));
-  }
-  const std::uint32_t magnitude = std::accumulate(
-      words.rbegin(), words.rend(), 0U, [](std::uint32_t hash, std::uint32_t word) { return hash * hash_base + word; });
-  return magnitude * static_cast<std::uint32_t>(value.sign()) * hash_base + static_cast<std::uint32_t>(value.scale());
-}
-
-std::uint32_t hash_of_null(Type type) {
-  constexpr std::array types = {Type::boolean, Type::date, Type::number, Type::string, Type::integer, Type::big_number};
-  const auto* found = std::ranges::find(types, type);
-  return found == types.end() ? 0 : 1U << (found - types.begin());
-}
-
-ColumnPtr hash_codes(const Batch& batch, std::span<const std::size_t> fields, bool keeps_empty_text) {
-  Column codes(Type::integer, batch.rows);
-  for (const std::size_t field : fields) {
-    const Column& column = batch[field];
-    if (column.type() == Type::binary) continue;
-    for (std::size_t row = 0; row < batch.rows; ++row) {
-      const bool is_empty = column.type() == Type::string && column.values<std::string_view>()[row].empty();
-      const std::uint32_t hash = column.is_null(row) || (is_empty && !keeps_empty_text)
-                                     ? hash_of_null(column.type())
-                                     : column.visit([&](auto values) { return java_hash(values[row]); });
-      codes.values<std::int64_t>()[row] ^= static_cast<std::int32_t>(hash);
-    }
-  }
-  return share(std::move(codes));
-}
-
 class CombinationLookup final : public DimensionWriter {
  public:
   CombinationLookup(const Settings& settings, StepContext& step)
       : DimensionWriter(settings, "CBL001", step), settings_(settings), cache_(settings.cache_size) {
     TablePlan::Write write;
-    std::vector<std::size_t> fields;
+    Columns fields;
     for (const auto& [field, column] : settings.keys) {
       fields.push_back(step.input().require(field));
       slots_.push_back(operands.field(field));
@@ -116,12 +47,9 @@ class CombinationLookup final : public DimensionWriter {
     if (!settings.time_column.empty()) write.values.push_back({settings.time_column, time_now()});
     plan.add(std::move(write));
 
+    kept_ = columns_but(settings.replaces_fields ? fields : Columns(), step.input());
     step.output() = {};
-    for (std::size_t field = 0; field < step.input().size(); ++field) {
-      if (settings.replaces_fields && std::ranges::count(fields, field) > 0) continue;
-      kept_.push_back(field);
-      step.output().add(step.input()[field]);
-    }
+    for (const std::size_t field : kept_) step.output().add(step.input()[field]);
     step.output().add(step.value_options().new_field(settings.technical_key, Type::integer, 10, 0));
   }
 
@@ -185,15 +113,14 @@ class CombinationLookup final : public DimensionWriter {
   }
 
   Batch output(Batch passed, Column results) const override {
-    Batch rows{passed.rows};
-    for (const std::size_t field : kept_) rows.columns.push_back(passed.columns[field]);
+    Batch rows = only(kept_, passed);
     rows.add(std::move(results));
     return rows;
   }
 
   const Settings& settings_;
   std::vector<Slot> slots_;
-  std::vector<std::size_t> kept_;
+  Columns kept_;
   LookupCache<std::int64_t> cache_;
   std::vector<std::string> unsettled_;  ///< What has been added to the cache and may yet be undone.
 };
