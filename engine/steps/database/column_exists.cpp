@@ -1,4 +1,5 @@
 #include "engine/database/database_step.h"
+#include "engine/steps/files/field_text.h"
 
 namespace samovar::engine {
 namespace {
@@ -29,21 +30,21 @@ class ColumnExists final : public DatabaseStep {
       : DatabaseStep(settings.connection, step),
         schema_(step.expand(settings.schema)),
         table_(step.expand(settings.table)),
-        column_field_(step.input().require(settings.column_field)) {
+        column_field_(settings.column_field, step) {
     if (!settings.has_table_field && table_.empty()) throw CannotStart("no table is given");
     if (settings.result.empty()) throw CannotStart("no result field is given");
-    if (settings.has_table_field) table_field_ = step.input().require(settings.table_field);
+    if (settings.has_table_field) table_field_.emplace(settings.table_field, step);
     step.output().add({step.expand(settings.result), Type::boolean});
   }
 
   void run(Streams& streams) override {
     while (auto batch = streams.read()) {
-      const ColumnPtr columns = text_of(*batch, column_field_);
-      const ColumnPtr tables = table_field_ ? text_of(*batch, *table_field_) : nullptr;
+      const ColumnPtr columns = column_field_(*batch);
+      const ColumnPtr tables = table_field_ ? (*table_field_)(*batch) : nullptr;
       Column found(Type::boolean);
       for (std::size_t row = 0; row < batch->rows; ++row) {
-        const std::string_view table = tables ? tables->values<std::string_view>()[row] : table_;
-        found.push(static_cast<std::uint8_t>(exists(table, columns->values<std::string_view>()[row])));
+        const std::string_view table = tables ? text_in(tables, row) : table_;
+        found.push(static_cast<std::uint8_t>(exists(table, text_in(columns, row))));
       }
       batch->add(std::move(found));
       streams.write(*std::move(batch));
@@ -51,10 +52,6 @@ class ColumnExists final : public DatabaseStep {
   }
 
  private:
-  ColumnPtr text_of(const Batch& batch, std::size_t field) const {
-    return Converter::to_text(context().input()[field], context().value_options())(batch.columns[field]);
-  }
-
   bool exists(std::string_view table, std::string_view column) const {
     if (table.empty() || column.empty()) return false;
     return database().has_column(
@@ -64,8 +61,8 @@ class ColumnExists final : public DatabaseStep {
 
   std::string schema_;
   std::string table_;
-  std::size_t column_field_;
-  std::optional<std::size_t> table_field_;
+  FieldText column_field_;
+  std::optional<FieldText> table_field_;
 };
 
 const StepRegistration<ColumnExists, Settings> registration({

@@ -1,17 +1,12 @@
 #include "engine/database/database_step.h"
 #include "engine/steps/database/count_fields.h"
+#include "engine/steps/field_list.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
 namespace {
 
 struct Settings {
-  struct Argument {
-    std::string name;
-
-    void declare(meta::Form& form) { form.text(name, {"name", "Field", meta::Role::field}); }
-  };
-
   std::string connection;
   std::string sql;
   bool for_each_row = false;
@@ -19,7 +14,7 @@ struct Settings {
   bool replaces_variables = false;
   bool quotes_text = false;
   bool binds = false;
-  std::vector<Argument> arguments;
+  std::vector<ListedField> arguments;
   CountFields counts;
 
   void declare(meta::Form& form) {
@@ -78,8 +73,7 @@ class ExecSql final : public DatabaseStep {
 
   void find_arguments() {
     const Layout& input = context().input();
-    arguments_.reserve(settings_.arguments.size());
-    for (const Settings::Argument& argument : settings_.arguments) arguments_.push_back(input.require(argument.name));
+    arguments_ = columns_of(settings_.arguments, input);
     if (settings_.binds || arguments_.empty()) return;
     // As in Kettle, a mark inside quotes counts too.
     for (const std::string_view piece : meta::split(sql_, '?')) pattern_.pieces.emplace_back(piece);
@@ -103,7 +97,7 @@ class ExecSql final : public DatabaseStep {
 
   const Settings& settings_;
   std::string sql_;
-  std::vector<std::size_t> arguments_;
+  Columns arguments_;
   Statement pattern_;
   std::vector<Converter> to_text_;
   SqlCounts counts_;

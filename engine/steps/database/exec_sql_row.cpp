@@ -2,6 +2,7 @@
 #include "engine/database/script.h"
 #include "engine/runtime/session.h"
 #include "engine/steps/database/count_fields.h"
+#include "engine/steps/files/field_text.h"
 
 namespace samovar::engine {
 namespace {
@@ -27,10 +28,7 @@ struct Settings {
 class ExecSqlRow final : public DatabaseStep {
  public:
   ExecSqlRow(const Settings& settings, StepContext& step)
-      : DatabaseStep(settings.connection, step),
-        settings_(settings),
-        field_(step.input().require(settings.field)),
-        to_text_(Converter::to_text(step.input()[field_], step.value_options())) {
+      : DatabaseStep(settings.connection, step), settings_(settings), scripts_(settings.field, step) {
     settings.counts.add_to_output(step);
   }
 
@@ -38,11 +36,11 @@ class ExecSqlRow final : public DatabaseStep {
     if (settings_.commit_size > 0) use_transactions();
     std::int64_t done = 0;
     while (const auto batch = streams.read()) {
-      const ColumnPtr texts = to_text_(batch->columns[field_]);
+      const ColumnPtr texts = scripts_(*batch);
       for (std::size_t row = 0; row < batch->rows; ++row) {
         SqlCounts counts;
         const auto run_row = [&] {
-          counts = database().run_script(script_of(texts->values<std::string_view>()[row]), settings_.is_one_statement);
+          counts = database().run_script(script_of(text_in(texts, row)), settings_.is_one_statement);
         };
         if (!try_row(streams, *batch, row, "ExecSQLRow001", run_row)) continue;
         if (settings_.commit_size > 0 && ++done % settings_.commit_size == 0) commit();
@@ -62,8 +60,7 @@ class ExecSqlRow final : public DatabaseStep {
   }
 
   const Settings& settings_;
-  std::size_t field_;
-  Converter to_text_;
+  FieldText scripts_;
 };
 
 const StepRegistration<ExecSqlRow, Settings> registration({

@@ -1,4 +1,5 @@
 #include "engine/database/database_step.h"
+#include "engine/steps/files/field_text.h"
 
 namespace samovar::engine {
 namespace {
@@ -20,17 +21,14 @@ struct Settings {
 class TableExists final : public DatabaseStep {
  public:
   TableExists(const Settings& settings, StepContext& step)
-      : DatabaseStep(settings.connection, step),
-        schema_(step.expand(settings.schema)),
-        field_(step.input().require(settings.field)),
-        to_text_(Converter::to_text(step.input()[field_], step.value_options())) {
+      : DatabaseStep(settings.connection, step), schema_(step.expand(settings.schema)), names_(settings.field, step) {
     if (settings.result.empty()) throw UserError("no result field is given");
     step.output().add({step.expand(settings.result), Type::boolean});
   }
 
   void run(Streams& streams) override {
     while (auto batch = streams.read()) {
-      const ColumnPtr names = to_text_(batch->columns[field_]);
+      const ColumnPtr names = names_(*batch);
       Column found(Type::boolean);
       for (const std::string_view name : names->values<std::string_view>()) {
         const bool exists = !name.empty() && database().has_table(database().table_from_row(schema_, name));
@@ -43,8 +41,7 @@ class TableExists final : public DatabaseStep {
 
  private:
   std::string schema_;
-  std::size_t field_;
-  Converter to_text_;
+  FieldText names_;
 };
 
 const StepRegistration<TableExists, Settings> registration({

@@ -40,7 +40,7 @@ class ChangeFileEncoding final : public FileAction {
   }
 
  private:
-  void act(const FileInfo& source, const Location& target) override {
+  void act_on(const FileInfo& source, const Location& target) override {
     constexpr std::size_t piece_bytes = std::size_t{256} << 10;
     TextSource text(open_input(source, context().session()), source_encoding_);
     meta::Recoder recoder("UTF-8", target_encoding_);

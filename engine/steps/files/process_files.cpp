@@ -37,7 +37,7 @@ class ProcessFiles final : public FileAction {
         settings_(settings) {}
 
  private:
-  void act(const FileInfo& source, const Location& target) override {
+  void act_on(const FileInfo& source, const Location& target) override {
     if (settings_.operation != Operation::copy) changeable(source.name);
     if (settings_.operation != Operation::remove) {
       transfer(source, changeable({target}));

@@ -1,8 +1,8 @@
 #include "engine/runtime/step.h"
+#include "engine/steps/field_list.h"
 #include "engine/steps/joining/spilled_table.h"
 #include "engine/value/java_text.h"
 #include "engine/value/key_index.h"
-#include "engine/value/ordering.h"
 
 namespace samovar::engine {
 namespace {
@@ -96,8 +96,7 @@ class StreamLookup final : public BatchStep {
     std::size_t bytes = 0;
     while (const auto batch = streams.read(source_)) {
       const ColumnPtr keys = share(lookup_keys_(*batch));
-      Batch values{batch->rows};
-      for (const std::size_t column : value_columns_) values.columns.push_back(batch->columns[column]);
+      const Batch values = only(value_columns_, *batch);
       if (overflow_) {
         overflow_->add(keys, values);
         continue;
@@ -138,16 +137,14 @@ class StreamLookup final : public BatchStep {
     if (to.type == Type::string && (from.type == Type::integer || from.type == Type::number)) {
       return [](const ColumnPtr& column, std::vector<RowError>& /*errors*/) { return java_text(*column); };
     }
-    Field target = from;
-    target.type = to.type;
-    return Converter(from, target, options);
+    return converter_to(to.type, from, options);
   }
 
   Input source_;
   KeyEncoder lookup_keys_;
   KeyEncoder main_keys_;
   std::vector<std::pair<std::size_t, Conversion>> conversions_;
-  std::vector<std::size_t> value_columns_;
+  Columns value_columns_;
   Layout value_layout_;
   Batch defaults_{1};
 

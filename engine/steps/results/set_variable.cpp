@@ -2,7 +2,7 @@
 
 #include "engine/runtime/scope.h"
 #include "engine/runtime/step.h"
-#include "engine/value/java_text.h"
+#include "engine/steps/matching_text.h"
 
 namespace samovar::engine {
 namespace {
@@ -63,12 +63,10 @@ class SetVariable final : public StreamStep {
   std::string text_of(std::string_view name, const Batch& batch) const {
     const std::size_t column = context_.input().require(name);
     const ColumnPtr value = batch.slice(0, 1).columns[column];
-    Field field = context_.input()[column];
-    const bool is_plain = !settings_.uses_masks;
-    if (is_plain && field.type == Type::date) field = {.type = Type::date, .mask = "yyyy/MM/dd HH:mm:ss.SSS"};
-    const ColumnPtr text = is_plain && (field.type == Type::integer || field.type == Type::number)
-                               ? java_text(*value)
-                               : Converter::to_text(field, context_.value_options())(value);
+    const Field& field = context_.input()[column];
+    const ValueOptions& options = context_.value_options();
+    const ColumnPtr text =
+        settings_.uses_masks ? Converter::to_text(field, options)(value) : MatchingText(field, options)(value);
     return std::string(text->values<std::string_view>().front());
   }
 

@@ -2,16 +2,11 @@
 #include <limits>
 
 #include "engine/runtime/step.h"
+#include "engine/steps/field_list.h"
 #include "engine/steps/log_text.h"
 
 namespace samovar::engine {
 namespace {
-
-struct Shown {
-  std::string name;
-
-  void declare(meta::Form& form) { form.text(name, {"name", "Field", meta::Role::field}); }
-};
 
 struct Settings {
   LogLevel level = LogLevel::basic;
@@ -19,7 +14,7 @@ struct Settings {
   bool has_limit = false;
   int limit = 5;
   std::string message;
-  std::vector<Shown> fields;
+  std::vector<ListedField> fields;
 
   void declare(meta::Form& form) {
     form.choice(level, {"loglevel", "Log level"},
@@ -42,12 +37,10 @@ class WriteToLog final : public StreamStep {
  public:
   WriteToLog(const Settings& settings, StepContext& context) : settings_(settings), context_(context) {
     const Layout& input = context.input();
-    const auto show = [&](std::size_t field) {
+    for (const std::size_t field : columns_or_all(settings.fields, input)) {
       text_.add(input, field, context.value_options());
       labels_.push_back(settings.shows_names ? input[field].name + " = " : "");
-    };
-    for (const Shown& shown : settings.fields) show(input.require(shown.name));
-    for (std::size_t field = 0; settings.fields.empty() && field < input.size(); ++field) show(field);
+    }
 
     // As in Kettle, a limit of 0 still prints one row.
     if (settings.has_limit) limit_ = std::max(settings.limit, 1);
