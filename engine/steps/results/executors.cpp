@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <random>
 
 #include "engine/jobs/job.h"
 #include "engine/jobs/log_tail.h"
 #include "engine/runtime/step.h"
 #include "engine/runtime/transformation.h"
 #include "engine/steps/files/field_text.h"
+#include "engine/steps/results/execution_figures.h"
 #include "engine/steps/setting_values.h"
 #include "engine/value/ordering.h"
 
@@ -13,88 +13,6 @@ namespace samovar::engine {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-struct Execution {
-  Result result;
-  std::int64_t milliseconds = 0;
-  std::string log;
-};
-
-/// A field of the row that tells how a run went.
-struct Figure {
-  meta::About about;
-  Type type;
-  int length;
-  void (*push)(const Execution&, Column&);
-};
-
-template <std::int64_t Result::*Number>
-void push_number(const Execution& run, Column& column) {
-  column.push(run.result.*Number);
-}
-
-template <std::int64_t ResultLines::*Lines>
-void push_lines(const Execution& run, Column& column) {
-  column.push(run.result.lines.*Lines);
-}
-
-void push_random_id(const Execution& /*run*/, Column& column) {
-  std::random_device random;
-  push_text(fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:04x}{:08x}", random(), random() >> 16, random() >> 20,
-                        random() >> 20, random() >> 16, random()),
-            column);
-}
-
-constexpr meta::Role added = meta::Role::new_field;
-constexpr auto figures = std::to_array<Figure>({
-    {{"execution_time_field", "Field for the milliseconds taken", added},
-     Type::integer,
-     15,
-     [](const Execution& run, Column& column) { column.push(run.milliseconds); }},
-    {{"execution_result_field", "Field for success", added},
-     Type::boolean,
-     -1,
-     [](const Execution& run, Column& column) { column.push(static_cast<std::uint8_t>(run.result.success)); }},
-    {{"execution_errors_field", "Field for errors", added}, Type::integer, 9, push_number<&Result::errors>},
-    {{"execution_lines_read_field", "Field for lines read", added}, Type::integer, 9, push_lines<&ResultLines::read>},
-    {{"execution_lines_written_field", "Field for lines written", added},
-     Type::integer,
-     9,
-     push_lines<&ResultLines::written>},
-    {{"execution_lines_input_field", "Field for lines input", added},
-     Type::integer,
-     9,
-     push_lines<&ResultLines::input>},
-    {{"execution_lines_output_field", "Field for lines output", added},
-     Type::integer,
-     9,
-     push_lines<&ResultLines::output>},
-    {{"execution_lines_rejected_field", "Field for lines rejected", added},
-     Type::integer,
-     9,
-     push_lines<&ResultLines::rejected>},
-    {{"execution_lines_updated_field", "Field for lines updated", added},
-     Type::integer,
-     9,
-     push_lines<&ResultLines::updated>},
-    {{"execution_lines_deleted_field", "Field for lines deleted", added},
-     Type::integer,
-     9,
-     push_lines<&ResultLines::deleted>},
-    {{"execution_files_retrieved_field", "Field for files retrieved", added},
-     Type::integer,
-     9,
-     push_number<&Result::files_retrieved>},
-    {{"execution_exit_status_field", "Field for the exit status", added},
-     Type::integer,
-     3,
-     push_number<&Result::exit_status>},
-    {{"execution_log_text_field", "Field for the end of the log", added},
-     Type::string,
-     -1,
-     [](const Execution& run, Column& column) { push_text(run.log, column); }},
-    {{"execution_log_channelid_field", "Field for an id of the run", added}, Type::string, 50, push_random_id},
-});
 
 struct Parameter {
   void declare(meta::Form& form) {
@@ -110,7 +28,7 @@ struct Parameter {
 
 struct RowField {
   void declare(meta::Form& form) {
-    form.text(name, {"name", "Name", added});
+    form.text(name, {"name", "Name", meta::Role::new_field});
     form.choice(type, {"type", "Type"}, type_choices);
     form.integer(length, {"length", "Length"});
     form.integer(precision, {"precision", "Precision"});
@@ -137,11 +55,11 @@ struct Settings {
     form.flag(inherits, {"parameters/inherit_all_vars", "Parameters take the caller's variables",
                          meta::Code{"parameter_inherit_all_vars"}});
     form.text(figures_step, {"execution_result_target_step", "Step for a row about each run", target});
-    for (std::size_t at = 0; at < figures.size(); ++at) form.text(figure_names.at(at), figures.at(at).about);
+    figures.declare(form);
     form.text(rows_step, {"result_rows_target_step", "Step for the result rows", target});
     form.list(row_fields, {"result_rows_field", "Fields of the result rows", meta::Code{"result_rows_field_"}});
     form.text(files_step, {"result_files_target_step", "Step for the result files", target});
-    form.text(file_field, {"result_files_file_name_field", "Field for their names", added});
+    form.text(file_field, {"result_files_file_name_field", "Field for their names", meta::Role::new_field});
     if (!runs_job()) form.text(input_step, {"executors_output_step", "Step for the rows that came in", target});
   }
 
@@ -152,7 +70,7 @@ struct Settings {
   std::vector<Parameter> parameters;
   bool inherits = false;
   std::string figures_step;
-  std::array<std::string, figures.size()> figure_names;
+  ExecutionFigures figures;
   std::string rows_step;
   std::vector<RowField> row_fields;
   std::string files_step;
@@ -217,14 +135,7 @@ class Executor final : public StreamStep {
     rows_target_ = claim(settings_.rows_step);
     files_target_ = claim(settings_.files_step);
     input_target_ = claim(settings_.input_step);
-    if (figures_target_) {
-      Layout& layout = context_.output(*figures_target_);
-      for (std::size_t at = 0; at < figures.size(); ++at) {
-        const Figure& figure = figures.at(at);
-        if (settings_.figure_names.at(at).empty()) continue;
-        layout.add({settings_.figure_names.at(at), figure.type, figure.length, is_numeric(figure.type) ? 0 : -1});
-      }
-    }
+    if (figures_target_) settings_.figures.add_fields(context_.output(*figures_target_));
     if (rows_target_) {
       Layout& layout = context_.output(*rows_target_);
       for (const RowField& each : settings_.row_fields) layout.add({each.name, each.type, each.length, each.precision});
@@ -290,7 +201,7 @@ class Executor final : public StreamStep {
       if (!rows_target_ || (!settings_.runs_job() && batch.columns == rows.columns)) break;
       streams.write(fitted(batch, run.result.rows.layout), *rows_target_);
     }
-    if (figures_target_) streams.write(figures_of(run), *figures_target_);
+    if (figures_target_) streams.write(settings_.figures.row_for(run), *figures_target_);
     if (!files_target_) return;
     Column names(Type::string);
     for (const ResultFile& file : run.result.files) push_text(file.url, names);
@@ -329,17 +240,6 @@ class Executor final : public StreamStep {
       batch.columns.push_back(fits ? values : Converter(layout[column], field, context_.value_options())(values));
     }
     return batch;
-  }
-
-  Batch figures_of(const Execution& run) const {
-    Batch row{1};
-    for (std::size_t at = 0; at < figures.size(); ++at) {
-      if (settings_.figure_names.at(at).empty()) continue;
-      Column column(figures.at(at).type);
-      figures.at(at).push(run, column);
-      row.add(std::move(column));
-    }
-    return row;
   }
 
   const Settings& settings_;

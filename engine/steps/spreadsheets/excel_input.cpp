@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "engine/steps/file_list.h"
 #include "engine/steps/spreadsheets/bad_file.h"
+#include "engine/steps/spreadsheets/cell_column.h"
 #include "engine/steps/spreadsheets/workbook.h"
 #include "engine/steps/text/text_fields.h"
-#include "engine/value/calendar.h"
-#include "engine/value/time_zone.h"
 
 namespace samovar::engine::sheets {
 namespace {
@@ -94,121 +92,6 @@ struct Settings {
   }
 };
 
-/// Collects the cells of one field. Each has a type of its own, so each kind is converted by itself.
-class CellColumn {
- public:
-  CellColumn(const InputField& declared, Field field, bool is_strict, const ValueOptions& options)
-      : field_(std::move(field)), is_strict_(is_strict), options_(options) {
-    field_.trim = declared.trim;
-    for (const Type type : kind_types) cells_.emplace_back(type);
-  }
-
-  void add(std::size_t row, const Cell& cell, Epoch epoch) {
-    if (cell.kind == Cell::Kind::error && is_strict_) fault(row, fmt::format("the cell holds {}", cell.text));
-    if (cell.kind > Cell::Kind::boolean || (cell.kind == Cell::Kind::text && cell.text.empty())) return;
-    places_.resize(row + 1);
-    if (cell.kind == Cell::Kind::number && wants_time() && !is_strict_) {
-      add_number_as_time(row, cell.number, epoch);
-      return;
-    }
-    Column& column = place(row, cell.kind);
-    switch (cell.kind) {
-      case Cell::Kind::text: column.push(column.keep(cell.text)); break;
-      case Cell::Kind::number: column.push(cell.number); break;
-      case Cell::Kind::date: column.push(instant_of(cell.clock)); break;
-      default: column.push(static_cast<std::uint8_t>(cell.number));
-    }
-    if (!is_strict_ || fits_strictly(cell.kind)) return;
-    fault(row, fmt::format("'{}' is a {} cell, and strict types ask for {}", describe_value(column, column.size() - 1),
-                           name_of(column.type()), name_of(field_.type)));
-  }
-
-  /// Hands over the rows so far, and starts afresh.
-  ColumnPtr finish(std::size_t rows, std::vector<RowError>& errors) {
-    errors.insert(errors.end(), faults_.begin(), faults_.end());
-    faults_.clear();
-    Column all(field_.type);
-    std::array<std::size_t, kind_types.size()> starts{};
-    for (std::size_t kind = 0; kind < kind_types.size(); ++kind) {
-      starts[kind] = all.size();
-      if (rows_[kind].empty()) continue;
-      std::vector<RowError> failures;
-      const ColumnPtr values = converter(kind)(share(std::exchange(cells_[kind], Column(kind_types[kind]))), failures);
-      all.append(*values, 0, values->size());
-      for (const RowError& failure : failures)
-        errors.push_back({rows_[kind][failure.row], field_.name, failure.message});
-      rows_[kind].clear();
-    }
-    Selection chosen(rows, no_row);
-    for (std::size_t row = 0; row < places_.size(); ++row) {
-      if (places_[row]) chosen[row] = starts[places_[row]->first] + places_[row]->second;
-    }
-    places_.clear();
-    return share(all.take(chosen));
-  }
-
- private:
-  /// In the order of Cell::Kind.
-  static constexpr std::array kind_types{Type::string, Type::number, Type::date, Type::boolean};
-
-  bool wants_time() const { return field_.type == Type::date || field_.type == Type::timestamp; }
-
-  bool fits_strictly(Cell::Kind kind) const {
-    if (field_.type == Type::string) return true;
-    switch (kind) {
-      case Cell::Kind::number: return is_numeric(field_.type);
-      case Cell::Kind::date: return wants_time();
-      case Cell::Kind::boolean: return field_.type == Type::boolean;
-      default: return field_.type == Type::big_number || field_.type == Type::timestamp || field_.type == Type::binary;
-    }
-  }
-
-  /// It is the digits of a format such as yyyyMMdd, or else a date whose cell has lost its format.
-  void add_number_as_time(std::size_t row, double number, Epoch epoch) {
-    if (!field_.mask.empty() && field_.mask.find_first_not_of("yMdDHmsS") == std::string::npos) {
-      Column& texts = place(row, Cell::Kind::text);
-      texts.push(texts.keep(fmt::format("{:0{}}", number, field_.mask.size())));
-    } else if (const auto clock = epoch.clock_of(number)) {
-      place(row, Cell::Kind::date).push(instant_of(*clock));
-    } else {
-      fault(row, fmt::format("the number '{}' is not a date", number));
-    }
-  }
-
-  std::int64_t instant_of(std::int64_t clock) const {
-    return zone_.to_utc(floor_divide(clock, 1000)) * 1000 + floor_modulo(clock, 1000);
-  }
-
-  Column& place(std::size_t row, Cell::Kind of_kind) {
-    const auto kind = static_cast<std::size_t>(of_kind);
-    places_[row] = {kind, rows_[kind].size()};
-    rows_[kind].push_back(row);
-    return cells_[kind];
-  }
-
-  void fault(std::size_t row, std::string message) { faults_.push_back({row, field_.name, std::move(message)}); }
-
-  /// Made on first use, since a String field's format may suit numbers or dates, and not both.
-  const Converter& converter(std::size_t kind) {
-    if (converters_[kind]) return *converters_[kind];
-    if (kind_types[kind] == Type::string) return converters_[kind].emplace(Converter::from_text(field_, options_));
-    Field from = field_;
-    from.type = kind_types[kind];
-    from.length = from.precision = -1;
-    return converters_[kind].emplace(from, field_, options_);
-  }
-
-  Field field_;
-  bool is_strict_;
-  const ValueOptions& options_;
-  TimeZone zone_;
-  std::vector<Column> cells_;
-  std::array<std::vector<std::size_t>, kind_types.size()> rows_;
-  std::array<std::optional<Converter>, kind_types.size()> converters_;
-  std::vector<std::optional<std::pair<std::size_t, std::size_t>>> places_;  ///< For each row: a kind, and which of it.
-  std::vector<RowError> faults_;
-};
-
 class ExcelInput final : public StreamStep {
  public:
   ExcelInput(const Settings& settings, StepContext& context)
@@ -220,8 +103,8 @@ class ExcelInput final : public StreamStep {
     for (const InputField& declared : settings.fields) {
       Field field = declared.field();
       if (field.type == Type::none) field.type = Type::string;
+      columns_.emplace_back(field, settings.strict_types, context.value_options());
       field.trim = Trim::none;
-      columns_.emplace_back(declared, field, settings.strict_types, context.value_options());
       output.add(std::move(field));
     }
     for (const std::string& name : {settings.file_field, settings.sheet_field}) {
