@@ -1,11 +1,14 @@
 """The steps that move, recode, count and load files, and those for properties, cube and SQL files."""
 import contextlib
 import gzip
+import os
+import shutil
 import sqlite3
 import struct
 import unittest
 
 from flows import Flows, as_csv, read, step, write
+from workspace import BIN
 
 NAMES = read("in", {"source": "String", "target": "String"})
 
@@ -56,6 +59,15 @@ class FileSteps(Flows):
             self.write({"a.txt": content})
             self.run_flow(exits=1, says=f"a.txt, line 2: {fault}")
             self.assertEqual(self.read("b.txt"), "old")
+
+    def test_a_file_in_a_read_only_folder_is_not_emptied_to_recode_it(self):
+        self.write({"kept/a.txt": "é", "in.csv": "kept/a.txt,kept/a.txt\n"})
+        (self.folder / "kept").chmod(0o555)
+        self.recode("UTF-8", "ISO-8859-1")
+        # No folder is read-only to root, unless it gives up that right.
+        prefix = [shutil.which("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+        self.call(*prefix, BIN / "pan", "-file=main.ktr", exits=1, says="its folder is read-only")
+        self.assertEqual(self.read("kept/a.txt"), "é")
 
     def test_counting_separators_that_lie_across_pieces(self):
         self.write({"a.txt": "x\r\n" * 300_000 + "y\n", "b.txt": "", "in.csv": "a.txt,\nb.txt,\n"})

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/files/file_changes.h"
 #include "engine/files/output_file.h"
 #include "engine/files/text_source.h"
 #include "engine/steps/files/file_action.h"
@@ -44,7 +45,11 @@ class ChangeFileEncoding final : public FileAction {
     constexpr std::size_t piece_bytes = std::size_t{256} << 10;
     TextSource text(open_input(source, context().session()), source_encoding_);
     meta::Recoder recoder("UTF-8", target_encoding_);
-    OutputFile file(target, {.create_folder = settings_.creates_folder});
+    // In a read-only folder a file is overwritten in place, which would empty this one before it is read.
+    const auto file =
+        is_same_file(source.name, target)
+            ? replacement_for(target, {})
+            : std::make_unique<OutputFile>(target, OutputFile::Options{.create_folder = settings_.creates_folder});
     std::string piece;
     std::ptrdiff_t line = 1;
     for (bool ended = false; !ended;) {
@@ -60,10 +65,10 @@ class ChangeFileEncoding final : public FileAction {
       if (outcome == meta::Recoder::Outcome::invalid || (ended && !rest.empty())) {
         throw UserError("{}, line {}: {}", source.name.shown(), line, fault_at(rest, text.encoding()));
       }
-      file.write(recoded);
+      file->write(recoded);
       piece.erase(0, piece.size() - rest.size());
     }
-    file.commit();
+    file->commit();
     if (settings_.adds_source_to_result) context().add_result_file(source.name.location);
     if (settings_.adds_target_to_result) context().add_result_file(target);
   }
