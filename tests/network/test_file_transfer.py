@@ -174,6 +174,14 @@ class Sftp(Transfers):
         self.run_job(self.sftp("SFTPPUT", localdirectory="out"), exits=1, says="no file to send")
         self.run_job(self.sftp("SFTPPUT", localdirectory="out", successWhenNoFile="Y"))
 
+    def test_namesakes_are_not_sent_over_each_other_and_then_removed(self):
+        self.write({"in/north/a": "north", "in/south/a": "south"})
+        rows = self.result_rows({"name": "in/north/a"}, {"name": "in/south/a"})
+        for fate in "delete", "move":
+            self.run_job(rows, self.sftp("SFTPPUT", copyprevious="Y", aftersftpput=fate, destinationfolder="sent",
+                                         createdestinationfolder="Y"), exits=1, says="both be sent as a")
+            self.assertEqual((self.files("in"), self.files(self.server.home)), ({"north/a": "north", "south/a": "south"}, {}))
+
     def test_a_source_stays_unless_its_copy_is_confirmed(self):
         for refused, message in ("write", "cannot put a"), ("close", "did not confirm"):
             self.serve(f"-P {refused}")

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "engine/entries/network/transfer.h"
 #include "engine/files/file_changes.h"
 #include "engine/network/sftp_settings.h"
@@ -43,6 +45,15 @@ std::vector<FileInfo> files_from_result(const Settings& settings, const EntryCon
   return files;
 }
 
+/// The later of two namesakes would replace the earlier on the server, after that has left its own folder.
+void refuse_namesakes(const std::vector<FileInfo>& files) {
+  std::set<std::string> names;
+  for (const FileInfo& file : files) {
+    const std::string name = file.name.short_name();
+    if (!names.insert(name).second) throw UserError("two files would both be sent as {}", name);
+  }
+}
+
 bool run(const Settings& settings, EntryContext& context) {
   using Afterwards = SftpUploadSettings::Afterwards;
   if (settings.from_rows && context.result.rows.batches.empty()) return true;
@@ -51,6 +62,7 @@ bool run(const Settings& settings, EntryContext& context) {
   const std::vector<FileInfo> files =
       is_from_result ? files_from_result(settings, context) : files_in(settings.source, context);
   if (files.empty() && !settings.may_find_none) throw UserError("there is no file to send");
+  if (settings.afterwards != Afterwards::keep) refuse_namesakes(files);
   const NameFilter filter(is_from_result ? "" : context.expand(settings.wildcard));
   Location destination;
   if (settings.afterwards == Afterwards::move) {
