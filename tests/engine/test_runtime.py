@@ -55,6 +55,13 @@ class Runtime(Flows):
         self.draw([*chains[0], write()], *chains[1:])
         self.assert_gives([(row,) * 4 for row in range(1, 40_001)])
 
+    def test_an_interval_of_centuries_is_waited_for(self):
+        self.draw([step("rare", "RowGenerator", never_ending="Y", interval_in_ms=10**13),
+                   step("second", "Abort", row_threshold=1, message="a second row came")],
+                  [step("one", "RowGenerator", limit=1), step("wait", "Delay", timeout=200, scaletime="milliseconds"),
+                   step("end", "Abort", message="the time is up")])
+        self.assertNotIn("a second row came", self.run_flow(exits=1, says="the time is up").said)
+
     def test_a_loop_of_hops_is_refused(self):
         one, other = step("one", "Dummy"), step("other", "Dummy")
         self.draw([self.given(1), one, other, one])

@@ -192,6 +192,13 @@ class Executors(Entries):
                          ["a\n1.1.2020\n2.1.2020\n3.1.2020\n"] * 2 +
                          ["ok\nY\nY\n", "file\n" + f"file://{self.folder}/part.csv\n" * 2])
 
+    def test_a_group_time_of_centuries_makes_one_group(self):
+        self.write({"sub.ktr": transformation("sub", FROM_RESULT, text_output("part"))})
+        self.write({"main.ktr": transformation("main", table(["1"], ["2"], ["3"]),
+                                               executor("TransExecutor", "sub.ktr", group_size="", group_time=10**13))})
+        self.pan("-file=main.ktr")
+        self.assertEqual(self.read("part.csv"), "a\n1\n2\n3\n")
+
     def test_a_jobs_result_rows_are_taken_by_place_and_must_have_the_listed_types(self):
         self.write({"child.kjb": job("child", note("a"))})
         for kind, exits in [("String", 0), ("Integer", 1)]:

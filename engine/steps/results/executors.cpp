@@ -165,7 +165,9 @@ class Executor final : public StreamStep {
   }
 
   bool is_time_up() const {
-    return group_size_ < 0 && !keys_ && group_time_.count() > 0 && Clock::now() - last_start_ >= group_time_;
+    // A long time would overflow in the clock's own unit.
+    return group_size_ < 0 && !keys_ && group_time_.count() > 0 &&
+           std::chrono::floor<std::chrono::milliseconds>(Clock::now() - last_start_) >= group_time_;
   }
 
   /// Without a row, the parameters that come from fields take their other values.
