@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <random>
 
-#include "engine/database/log_table.h"
+#include "engine/database/last_lines.h"
+#include "engine/database/log_channels.h"
+#include "engine/database/log_writer.h"
 #include "engine/runtime/environment.h"
 #include "engine/runtime/exchange.h"
 #include "engine/runtime/plan.h"
@@ -24,64 +25,6 @@ std::int64_t now() { return std::chrono::system_clock::now().time_since_epoch() 
 std::int64_t number_or(std::int64_t otherwise, std::string_view text) {
   return meta::parse_integer<std::int64_t>(meta::trimmed(text)).value_or(otherwise);
 }
-
-/// The last lines of a log.
-class LastLines final : public LogSink {
- public:
-  explicit LastLines(std::int64_t limit) : limit_(limit) {}
-
-  void write(LogLevel /*level*/, std::string_view lines) override {
-    const std::scoped_lock lock(mutex_);
-    for (const std::string_view line : meta::split(lines.substr(0, lines.size() - 1), '\n')) {
-      std::ranges::replace(lines_.emplace_back(line), '\0', ' ');
-      if (limit_ > 0 && std::ssize(lines_) > limit_) lines_.pop_front();
-    }
-  }
-
-  /// Those of one subject or, given none, all. The status follows them.
-  std::string text(std::string_view subject, std::string_view status) const {
-    const std::string stamp = fmt::format(" - {} - ", subject);
-    const std::scoped_lock lock(mutex_);
-    std::string text;
-    for (const std::string& line : lines_) {
-      if (subject.empty() || line.find(stamp) == line.find(" - ")) text.append(line) += '\n';
-    }
-    text += '\n';
-    for (const unsigned char letter : status) text += static_cast<char>(std::toupper(letter));
-    return text += '\n';
-  }
-
- private:
-  std::int64_t limit_;
-  mutable std::mutex mutex_;
-  std::deque<std::string> lines_;
-};
-
-/// A random UUID for a run, and those that follow it for its steps or entries.
-class Channels {
- public:
-  Channels() {
-    thread_local std::mt19937_64 chance = [] {
-      std::random_device device;
-      std::seed_seq seeds{device(), device(), device(), device()};
-      return std::mt19937_64(seeds);
-    }();
-    high_ = chance();
-    low_ = chance();
-  }
-
-  std::string of_run() const { return spelled(low_); }
-  std::string of_part(std::size_t index) const { return spelled(low_ + 1 + index); }
-
- private:
-  std::string spelled(std::uint64_t low) const {
-    return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", high_ >> 32, (high_ >> 16) & 0xffff, high_ & 0xfff,
-                       0x8000 | (low >> 50), low & 0xffff'ffff'ffff);
-  }
-
-  std::uint64_t high_ = 0;
-  std::uint64_t low_ = 0;
-};
 
 /// `Counts` is Counters or ResultLines.
 template <typename Counts>
@@ -462,7 +405,7 @@ class LoggedRun::Record {
   Log log_;
   const bool fails_on_error_;
   const Record* caller_ = nullptr;
-  const Channels channels_;
+  const LogChannels channels_;
   std::string calling_channel_;
   std::vector<LogTable> wanted_;
   std::map<Kind, Target> targets_;
