@@ -17,8 +17,8 @@ struct Digits {
   explicit Digits(const Field& field)
       : length(field.length), scale(field.type == Type::integer ? 0 : field.precision) {}
 
-  int length;
-  int scale;
+  std::int64_t length;
+  std::int64_t scale;
 };
 
 std::string number_type(const Field& field, SqlFamily family) {
@@ -113,7 +113,7 @@ bool needs_widening(const Field& column, const Field& field) {
       (column.type == Type::integer && has.length >= 15 && wants.scale == 0 && wants.length <= 18)) {
     return false;
   }
-  const int whole_digits = (wants.length - wants.scale) - (has.length - has.scale);
+  const std::int64_t whole_digits = (wants.length - wants.scale) - (has.length - has.scale);
   return whole_digits >= 0 && wants.scale >= has.scale && (whole_digits > 0 || wants.scale > has.scale);
 }
 

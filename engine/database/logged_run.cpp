@@ -44,7 +44,11 @@ Counters gained(const Counters& total, const Counters& before) {
           total.errors - before.errors};
 }
 
-std::jthread every(std::chrono::milliseconds period, std::function<void()> action) {
+using Period = std::chrono::duration<double>;
+
+std::jthread every(Period period, std::function<void()> action) {
+  // A longer one would overflow the clock.
+  period = std::min<Period>(period, std::chrono::years(100));
   return std::jthread([period, action = std::move(action)](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -111,7 +115,7 @@ class LoggedRun::Record {
 
   void watch(const ProgressBoard::Source& source, std::vector<std::jthread>& threads) {
     steps_began_ = now();
-    const auto repeat = [&](std::chrono::milliseconds period, void (Record::*action)(const Steps&)) {
+    const auto repeat = [&](Period period, void (Record::*action)(const Steps&)) {
       if (period.count() <= 0) return;
       threads.push_back(every(period, [this, source, action] {
         const std::scoped_lock lock(writing_);

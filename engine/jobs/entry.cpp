@@ -1,5 +1,6 @@
 #include "engine/jobs/entry.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 
@@ -11,7 +12,9 @@ namespace samovar::engine {
 bool EntryContext::sleep(std::chrono::milliseconds time) const {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop.get_token(), time, [] { return false; });
+  // A longer time would overflow the clock, and be over at once.
+  const std::chrono::milliseconds longest = std::chrono::years(100);
+  std::condition_variable_any().wait_for(lock, stop.get_token(), std::min(time, longest), [] { return false; });
   return !stop.stop_requested();
 }
 

@@ -171,6 +171,13 @@ class Sqlite(OnEachDatabase, Logging):
         self.assertEqual(self.rows("select sum(lines_written), count(*) = max(seq_nr) from speeds where stepname = 'rows'"),
                          [["1", "1"]])
 
+    def test_an_interval_that_never_comes(self):
+        self.create("speeds")
+        wait = {"name": "wait", "type": "Delay", "timeout": 200, "scaletime": "milliseconds"}
+        self.logged(grid("a"), wait, capture_step_performance="Y", step_performance_capturing_delay=10**13,
+                    log={"perf-log-table": table("speeds", interval=10**18)})
+        self.assertEqual(self.sql("select max(seq_nr) from speeds"), "1\n")
+
     def test_a_table_that_cannot_be_written(self):
         self.logged(grid("a"), text_output("out"), log={"trans-log-table": table("absent")}, exits=3,
                     says="log table absent")
