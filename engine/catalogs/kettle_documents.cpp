@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "engine/catalogs/kettle_attributes.h"
+#include "engine/catalogs/shared_copies.h"
 #include "engine/catalogs/unplaced_settings.h"
 #include "engine/runtime/registry.h"
 #include "meta/error.h"
 #include "meta/references.h"
 #include "meta/text.h"
-#include "meta/variable_syntax.h"
 
 namespace samovar::engine {
 namespace {
@@ -34,11 +34,6 @@ std::vector<Setting> settings_of_unknown_type(const Attributes& attributes) {
   return settings;
 }
 
-void collect_texts(const Markup& element, std::set<std::string_view>& texts) {
-  texts.insert(element.text);
-  for (const Markup& child : element.children) collect_texts(child, texts);
-}
-
 class Assembler {
  public:
   Assembler(const Object& object, const KettleObjects& objects, KettleTables& tables)
@@ -54,7 +49,7 @@ class Assembler {
     Attributes attributes(own(kind_ == Kind::job ? "R_JOB_ATTRIBUTE" : "R_TRANS_ATTRIBUTE"));
     kind_ == Kind::job ? write_job(*header, attributes) : write_transformation(*header, attributes);
     keep_rest(attributes, unclaimed_group, root_, fmt::format("the {}", meta::name_of(kind_)));
-    add_shared_objects();
+    add_shared_copies(root_, kind_, objects_);
     return {std::move(root_), std::move(remarks_)};
   }
 
@@ -382,37 +377,6 @@ class Assembler {
     constant.add("length", "-1");
     constant.add("precision", "-1");
     value->write(constant, {{"isnull", "IS_NULL", Tag::flag}});
-  }
-
-  /// A script names a connection in quotes, and a log table may name any through a variable.
-  void add_shared_objects() {
-    std::set<std::string_view> texts;
-    collect_texts(root_, texts);
-    const auto is_named = [&](const std::string& name) {
-      return texts.contains(name) || std::ranges::any_of(texts, [&](std::string_view text) {
-               return text.size() > name.size() && (text.find('"' + name + '"') != std::string_view::npos ||
-                                                    text.find('\'' + name + '\'') != std::string_view::npos);
-             });
-    };
-    const bool may_use_any = has_variable_connection(root_);
-    const bool is_job = kind_ == Kind::job;
-    const auto connections_end = std::ranges::find(root_.children, is_job ? "job-log-table" : "order", &Markup::name);
-    // A cluster names servers.
-    for (const Kind kind : {Kind::cluster_schema, Kind::slave_server, Kind::partition_schema, Kind::connection}) {
-      for (const Object* shared : objects_.of_kind(kind)) {
-        if (kind == Kind::connection) {
-          if (may_use_any || is_named(shared->name)) root_.children.insert(connections_end, shared->markup);
-        } else if (texts.contains(shared->name) && (!is_job || kind == Kind::slave_server)) {
-          root_.at(fmt::format("{}{}s", is_job ? "" : "info/", shared->markup.name)).children.push_back(shared->markup);
-          collect_texts(shared->markup, texts);
-        }
-      }
-    }
-  }
-
-  static bool has_variable_connection(const Markup& element) {
-    return (element.name == "connection" && meta::has_variable(element.text)) ||
-           std::ranges::any_of(element.children, has_variable_connection);
   }
 
   const Object& object_;
