@@ -14,8 +14,6 @@ namespace samovar::engine::odbc {
 /// The database behind a connection, where that makes a difference.
 enum class Server { other, sql_server, oracle, postgresql, mysql };
 
-std::u16string widened(std::string_view text);
-std::string narrowed(std::u16string_view text);
 inline SQLWCHAR* units_of(std::u16string& text) { return reinterpret_cast<SQLWCHAR*>(text.data()); }
 
 /// ODBC takes a small number in the place of a pointer.

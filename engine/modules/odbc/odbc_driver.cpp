@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <clocale>
 
+#include "engine/database/script.h"
 #include "engine/modules/odbc/connection_string.h"
 #include "engine/modules/odbc/statement.h"
 #include "engine/text/utf16.h"
@@ -11,45 +11,15 @@ namespace samovar::engine {
 namespace odbc {
 namespace {
 
-bool is_fatal(std::string_view state, SQLINTEGER code, Server server) {
-  // The connection, the transaction, a cancel, memory and timeouts; then PostgreSQL's resources, locks and system.
-  constexpr auto states =
-      std::to_array<std::string_view>({"08", "25", "40", "HY008", "HY001", "HYT", "53", "55P", "57", "58", "XX"});
-  // Deadlocks, locks, lost sessions and full disks, which these two file under general states.
-  constexpr std::array of_sql_server = {596, 701, 1101, 1105, 1204, 1205, 1222, 3930, 6005, 9002};
-  constexpr std::array of_oracle = {28, 54, 60, 1012, 1013, 1089, 1536, 1653, 1654, 3113, 3114, 3135, 8177, 30036};
-  return std::ranges::any_of(states, [&](std::string_view start) { return state.starts_with(start); }) ||
-         (server == Server::sql_server && std::ranges::binary_search(of_sql_server, code)) ||
-         (server == Server::oracle && std::ranges::binary_search(of_oracle, code));
-}
-
-/// For a driver that takes only bytes, unixODBC recodes text to the encoding of the locale in which the handle was
-/// made.
-class Utf8Locale {
- public:
-  Utf8Locale() : before_(uselocale(utf8())) {}
-  ~Utf8Locale() { uselocale(before_); }
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-
- private:
-  static locale_t utf8() {
-    static const auto locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return locale;
-  }
-
-  locale_t before_;
-};
-
 /// An open connection. Closing it rolls back, where Oracle's driver would commit.
 class Link {
  public:
   explicit Link(DatabaseAddress& address) {
     const ConnectionString settings = connection_string_for(address, environment_.handle);
     SQLSetConnectAttrW(get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(settings.login_seconds), 0);
-    std::u16string text = widened(settings.text);
-    std::u16string user = widened(address.user);
-    std::u16string password = widened(address.password);
+    std::u16string text = to_utf16(settings.text);
+    std::u16string user = to_utf16(address.user);
+    std::u16string password = to_utf16(address.password);
     const auto given = [](std::u16string& value) { return value.empty() ? nullptr : units_of(value); };
     const SQLRETURN outcome =
         settings.is_source_name
@@ -111,7 +81,7 @@ class Link {
 };
 
 std::u16string sql_of(const Statement& statement) {
-  return widened(statement.filled([](std::size_t /*place*/, std::string& sql) { sql += '?'; }));
+  return to_utf16(statement.filled([](std::size_t /*place*/, std::string& sql) { sql += '?'; }));
 }
 
 void start(const Handle& handle, const Statement& statement) {
@@ -272,11 +242,11 @@ class OdbcDriver final : public Driver {
     if (server_ == Server::sql_server) {
       constexpr std::array statements = {"BEGIN TRANSACTION", "COMMIT TRANSACTION", "SAVE TRANSACTION samovar",
                                          "ROLLBACK TRANSACTION samovar"};
-      if (step != TransactionStep::release) execute(plain(statements.at(static_cast<std::size_t>(step))), {});
+      if (step != TransactionStep::release) execute(plain_statement(statements.at(static_cast<std::size_t>(step))), {});
     } else if (step == TransactionStep::begin) {
       link_.commit_each_statement(false);
       // PostgreSQL's driver meets an error with a full rollback if only savepoints have gone before.
-      if (server_ == Server::postgresql) execute(plain("SELECT 1"), {});
+      if (server_ == Server::postgresql) execute(plain_statement("SELECT 1"), {});
     } else if (step == TransactionStep::commit) {
       link_.commit();
       link_.commit_each_statement(true);
@@ -290,8 +260,6 @@ class OdbcDriver final : public Driver {
   void cancel() noexcept override { SQLCancel(handle_.get()); }
 
  private:
-  static Statement plain(const char* sql) { return {std::vector<std::string>(1, sql)}; }
-
   bool has_savepoints() const { return server_ != Server::other && server_ != Server::mysql; }
 
   void admit(const Statement& statement) const {
@@ -315,7 +283,8 @@ class OdbcDriver final : public Driver {
   }
 
   bool has_lost_transaction() const {
-    return is_open_ && server_ == Server::sql_server && run(handle_, plain("SELECT XACT_STATE()"), {}).key != 1;
+    return is_open_ && server_ == Server::sql_server &&
+           run(handle_, plain_statement("SELECT XACT_STATE()"), {}).key != 1;
   }
 
   Link link_;
@@ -325,42 +294,6 @@ class OdbcDriver final : public Driver {
 };
 
 }  // namespace
-
-std::u16string widened(std::string_view text) { return to_utf16(text); }
-std::string narrowed(std::u16string_view text) { return to_utf8(text); }
-
-Handle::Handle(SQLSMALLINT type, const Handle* parent, Server server) : type_(type), server_(server) {
-  const Utf8Locale locale;
-  if (SQL_SUCCEEDED(SQLAllocHandle(type, parent != nullptr ? parent->raw_ : SQL_NULL_HANDLE, &raw_))) return;
-  if (parent == nullptr) throw std::bad_alloc();
-  throw parent->error();
-}
-
-bool Handle::check(SQLRETURN outcome) const {
-  if (outcome != SQL_NO_DATA && !SQL_SUCCEEDED(outcome)) throw error();
-  return outcome != SQL_NO_DATA;
-}
-
-SqlError Handle::error() const {
-  constexpr SQLSMALLINT most_records = 8;
-  std::string all;
-  bool fatal = false;
-  for (SQLSMALLINT record = 1; record <= most_records; ++record) {
-    std::u16string state(SQL_SQLSTATE_SIZE + 1, u'\0');
-    std::u16string message(2048, u'\0');
-    SQLINTEGER code = 0;
-    SQLSMALLINT size = 0;
-    if (!SQL_SUCCEEDED(SQLGetDiagRecW(type_, raw_, record, units_of(state), &code, units_of(message),
-                                      static_cast<SQLSMALLINT>(message.size() - 1), &size))) {
-      break;
-    }
-    message.resize(message.find(u'\0'));
-    all.append(all.empty() ? "" : " ").append(meta::trimmed(narrowed(message)));
-    fatal = fatal || is_fatal(narrowed(state), code, server_);
-  }
-  std::ranges::replace(all, '\n', ' ');
-  return {all.empty() ? "the ODBC driver failed, and does not say why" : all, fatal};
-}
 
 }  // namespace odbc
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "engine/text/utf16.h"
 #include "meta/text.h"
 
 namespace samovar::engine::odbc {
@@ -40,7 +41,7 @@ SQL_TIMESTAMP_STRUCT time_of(std::string_view text) {
 std::string to_form(SQLSMALLINT form, std::string_view text) {
   switch (form) {
     case SQL_C_WCHAR: {
-      const std::u16string wide = widened(text);
+      const std::u16string wide = to_utf16(text);
       return {reinterpret_cast<const char*>(wide.data()), 2 * wide.size()};
     }
     case SQL_C_DOUBLE: {
@@ -57,7 +58,7 @@ std::string to_form(SQLSMALLINT form, std::string_view text) {
 
 std::string from_form(SQLSMALLINT form, std::string_view bytes) {
   switch (form) {
-    case SQL_C_WCHAR: return narrowed({reinterpret_cast<const char16_t*>(bytes.data()), bytes.size() / 2});
+    case SQL_C_WCHAR: return to_utf8({reinterpret_cast<const char16_t*>(bytes.data()), bytes.size() / 2});
     case SQL_C_DOUBLE: return fmt::format("{}", from_bytes<double>(bytes));
     case SQL_C_SBIGINT: return std::to_string(from_bytes<std::int64_t>(bytes));
     case SQL_C_BIT: return bytes.front() != 0 ? "1" : "0";
@@ -263,7 +264,7 @@ Columns::Columns(const Handle& statement) : statement_(statement) {
                                     static_cast<SQLSMALLINT>(name.size()), &name_size, &type, &size, &scale,
                                     &nullable));
     name.resize(name.find(u'\0'));
-    Described described = describe(narrowed(name), type, size, scale, statement.server());
+    Described described = describe(to_utf8(name), type, size, scale, statement.server());
     fields_.push_back(std::move(described.field));
     forms_.push_back(described.form);
   }
@@ -295,7 +296,7 @@ Cell Columns::read(std::size_t column) {
   std::string& text = texts_[column];
   if (form == SQL_C_WCHAR) {
     if (!read_in_pieces(column, form, wide_)) return std::nullopt;
-    return text = narrowed(wide_);
+    return text = to_utf8(wide_);
   }
   if (size_of(form) == 0) return read_in_pieces(column, form, text) ? Cell(text) : std::nullopt;
   alignas(std::int64_t) std::array<char, sizeof(SQL_TIMESTAMP_STRUCT)> bytes{};
