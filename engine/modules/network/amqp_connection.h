@@ -8,7 +8,6 @@
 #include <proton/connection_driver.h>
 
 #include "engine/modules/network/broker_socket.h"
-#include "engine/modules/network/rabbitmq.h"
 
 namespace samovar::engine {
 
