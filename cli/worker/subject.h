@@ -1,10 +1,11 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
 
 #include "cli/client/json.h"
 #include "engine/files/archives.h"
 #include "engine/files/file_changes.h"
+#include "engine/files/temporary_folder.h"
 #include "engine/runtime/definition.h"
 #include "engine/text/hex.h"
 
@@ -14,13 +15,6 @@ namespace samovar::cli {
 /// document, or a posted zip file, which is unpacked for as long as this lives.
 class Subject {
  public:
-  Subject() = default;
-  ~Subject() {
-    if (std::error_code ignored; !folder_.empty()) std::filesystem::remove_all(folder_, ignored);
-  }
-  Subject(const Subject&) = delete;
-  Subject& operator=(const Subject&) = delete;
-
   /// `source` is the run's input that says which, or empty. Throws UserError.
   const engine::Definition& load(const meta::Path& path, const Json& source, const meta::Catalog* repository) {
     engine::Location location = engine::Location::of(path);
@@ -37,20 +31,18 @@ class Subject {
 
  private:
   engine::Location unpack(std::string bytes) {
-    std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "samovar-package-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw UserError("cannot create {}", name);
-    folder_ = name;
+    engine::Location folder{folder_.emplace().path()};
     const engine::ZipArchive archive(engine::store_of(std::move(bytes)), "the package");
     for (const engine::ZipArchive::Member& member : archive.members()) {
       if (member.is_folder) continue;
-      engine::OutputFile file(engine::path_below({folder_}, member.name), {.create_folder = true});
+      engine::OutputFile file(engine::path_below(folder, member.name), {.create_folder = true});
       file.write(archive.open(member)->read_all(member.name, meta::max_document_bytes));
       file.commit();
     }
-    return {folder_};
+    return folder;
   }
 
-  std::string folder_;
+  std::optional<engine::TemporaryFolder> folder_;
   std::unique_ptr<const engine::Definition> definition_;
 };
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "engine/expressions/formula.h"
+#include "engine/text/measures.h"
 #include "engine/value/characters.h"
 #include "engine/value/regex.h"
 #include "meta/recoder.h"
@@ -106,7 +107,7 @@ Value right(In in) {
 Value replace(In in) {
   const std::string text = text_of(in[0]);
   const std::int64_t start = at_least(1, in, 1) - 1;
-  return units_between(text, 0, start) + text_of(in[3]) + text.substr(offset_of(text, start + at_least(0, in, 2)));
+  return units_between(text, 0, start) + text_of(in[3]) + text.substr(byte_at(text, start + at_least(0, in, 2)));
 }
 
 Value substitute(In in) {
@@ -161,12 +162,7 @@ Value url_encode(In in) {
       throw UserError("'{}' cannot be written in the encoding {}", text, text_of(in[1]));
     }
   }
-  std::string result;
-  for (const unsigned char byte : bytes) {
-    const bool is_safe = std::isalnum(byte) != 0 || std::string_view("~*_.-").find(static_cast<char>(byte)) < 5;
-    result += is_safe ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  return result;
+  return meta::percent_encoded(bytes, "~*_.-");
 }
 
 Value character(In in) {

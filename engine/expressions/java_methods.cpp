@@ -5,6 +5,7 @@
 #include <random>
 
 #include "engine/expressions/java.h"
+#include "engine/text/measures.h"
 #include "engine/value/casts.h"
 #include "engine/value/characters.h"
 #include "engine/value/regex.h"
@@ -56,7 +57,7 @@ Value substring(In in) {
 
 Value character_at(In in) {
   const Int index = in.get<Int>(1);
-  std::string_view rest = std::string_view(text(in)).substr(offset_of(text(in), index));
+  std::string_view rest = std::string_view(text(in)).substr(byte_at(text(in), index));
   if (index < 0 || rest.empty()) throw UserError("'{}' has no character {}", text(in), index);
   return take_character(rest);
 }

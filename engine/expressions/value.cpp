@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "engine/text/letter_case.h"
+#include "engine/text/measures.h"
 #include "engine/value/characters.h"
 #include "engine/value/java_text.h"
 #include "engine/value/masks/date_reader.h"
@@ -11,9 +12,6 @@
 
 namespace samovar::engine::expressions {
 namespace {
-
-/// How many UTF-16 units the character has that starts with this byte.
-int units_of(unsigned char byte) { return static_cast<int>((byte & 0xC0) != 0x80) + static_cast<int>(byte >= 0xF0); }
 
 const TimeZone& local_zone() {
   static const TimeZone zone;
@@ -45,24 +43,14 @@ std::string text_of(const Value& value) {
   return text;
 }
 
-std::int32_t length_of(std::string_view text) {
-  std::int32_t units = 0;
-  for (const unsigned char byte : text) units += units_of(byte);
-  return units;
-}
-
-std::size_t offset_of(std::string_view text, std::int64_t units) {
-  std::size_t offset = 0;
-  while (offset < text.size() && (units > 0 || units_of(text[offset]) == 0)) units -= units_of(text[offset++]);
-  return offset;
-}
+std::int32_t length_of(std::string_view text) { return static_cast<std::int32_t>(java_length(text)); }
 
 std::string units_between(std::string_view text, std::int64_t begin, std::int64_t end) {
-  return std::string(text.substr(0, offset_of(text, end)).substr(offset_of(text, std::min(begin, end))));
+  return std::string(text.substr(0, byte_at(text, end)).substr(byte_at(text, std::min(begin, end))));
 }
 
 std::int32_t index_of(std::string_view text, std::string_view part, std::int64_t from) {
-  const std::size_t found = text.find(part, offset_of(text, from));
+  const std::size_t found = text.find(part, byte_at(text, from));
   return found == std::string_view::npos ? -1 : length_of(text.substr(0, found));
 }
 

@@ -45,8 +45,6 @@ std::string text_of(const Value& value);
 
 /// Both languages count text in UTF-16 units.
 std::int32_t length_of(std::string_view text);
-/// The byte at which that many units end, or the end of the text.
-std::size_t offset_of(std::string_view text, std::int64_t units);
 std::string units_between(std::string_view text, std::int64_t begin, std::int64_t end);
 /// In units; -1 if it is not there.
 std::int32_t index_of(std::string_view text, std::string_view part, std::int64_t from);

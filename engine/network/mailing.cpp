@@ -1,41 +1,16 @@
 #include "engine/network/mailing.h"
 
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include <fmt/chrono.h>
 
 #include "engine/files/file_changes.h"
+#include "engine/files/temporary_folder.h"
 #include "engine/runtime/variables.h"
 #include "engine/text/escapes.h"
 #include "meta/error.h"
 
 namespace samovar::engine {
-namespace {
-
-/// Only its owner can look into it.
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "samovar-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw UserError("cannot create {}: {}", path_, std::generic_category().message(errno));
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
-}  // namespace
 
 void MailSettings::Image::declare(meta::Form& form) {
   form.text(file, {"image_name", "Image", meta::Role::file_read, meta::Code{"embeddedimage"}});

@@ -13,6 +13,7 @@
 #include <openssl/sha.h>
 
 #include "engine/files/whole_file.h"
+#include "engine/text/base64.h"
 #include "meta/error.h"
 #include "meta/text.h"
 
@@ -23,13 +24,6 @@ const unsigned char* unsigned_bytes(std::string_view bytes) {
   return reinterpret_cast<const unsigned char*>(bytes.data());
 }
 unsigned char* unsigned_room(std::string& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
-
-std::string from_base64(std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  const int size = EVP_DecodeBlock(unsigned_room(bytes), unsigned_bytes(text), static_cast<int>(text.size()));
-  bytes.resize(std::max<std::ptrdiff_t>(size - std::ranges::count(text, '='), 0));
-  return bytes;
-}
 
 /// Takes the big-endian numbers and counted texts that both JKS and SSH are made of.
 struct Fields {
