@@ -44,7 +44,11 @@ Value compare(In in) {
 
 template <typename Kind, bool greater>
 Value extreme(In in) {
-  return in[(in.get<Kind>(0) < in.get<Kind>(1)) == greater ? 1 : 0];
+  const auto order = greater ? in.get<Kind>(1) <=> in.get<Kind>(0) : in.get<Kind>(0) <=> in.get<Kind>(1);
+  if constexpr (std::is_floating_point_v<Kind>) {
+    if (order == std::partial_ordering::unordered) return std::numeric_limits<Kind>::quiet_NaN();
+  }
+  return in[std::is_gt(order) ? 1 : 0];
 }
 
 Value substring(In in) {

@@ -37,6 +37,7 @@ JAVA = {
     '"a,b,c".split(",", 2)[1]': "b,c", '"abc".split("")[2]': "c", '"ab".replace("", "-")': "-a-b-",
     '"a1b22".replaceAll("(\\\\d+)", "<$1>")': "a<1>b<22>", '"b".compareTo("d")': "-2", 'i.equals(7)': "false",
     'i.equals(7L)': "true", 'Integer.MAX_VALUE': "2147483647", 'Math.round(-2.5)': "-2", 'Math.max(i, 1.5)': "7.0",
+    'Math.max(1.0, 0 / 0.0)': "NaN", 'Math.min(0 / 0.0, 1.0)': "NaN", 'big.min(new java.math.BigDecimal("1.5"))': "1.50",
     'String.format("%05d|%-3s|%,.1f%%", -i, "x", 1234.25)': "-0007|x  |1,234.3%",
     'big.multiply(new java.math.BigDecimal("3"))': "4.50", 'java.math.BigDecimal.ONE.negate()': "-1",
     'big.divide(new java.math.BigDecimal(7), 3, java.math.RoundingMode.HALF_UP)': "0.214",
