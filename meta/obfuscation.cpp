@@ -38,10 +38,16 @@ std::optional<Number> parse(std::string_view digits, int base) {
   if (negative) digits.remove_prefix(1);
   if (digits.empty() || digits.size() > max_digits) return std::nullopt;
   Number number(digits.size() / 2 + 2, '\0');
-  for (const char& letter : digits) {
+  for (std::size_t after = digits.size(); const char& letter : digits) {
     unsigned digit = 0;
     if (std::from_chars(&letter, &letter + 1, digit, base).ec != std::errc{}) return std::nullopt;
-    multiply_add(number, base, digit);
+    // Multiplying takes quadratic time, which is too long for what any file may hold.
+    if (--after; base == 16) {
+      char& byte = number[number.size() - 1 - after / 2];
+      byte = static_cast<char>(byte * 16 + digit);
+    } else {
+      multiply_add(number, base, digit);
+    }
   }
   if (negative) negate(number);
   return number;

@@ -25,6 +25,13 @@ TEST_CASE("passwords are written and read as Kettle does") {
   CHECK(obfuscate_for_carte("cluster") == "OBF:1v8w1uh21z7k1ym71z7i1ugo1v9q");
 }
 
+TEST_CASE("long passwords come back, whether their digits are odd or even in number") {
+  for (const char first : {'\t', 'x'}) {
+    const std::string password = first + std::string(30'000, 'y');
+    CHECK(deobfuscate(obfuscate(password)) == password);
+  }
+}
+
 TEST_CASE("another seed gives another form") {
   CHECK(obfuscate("a", "3") == "Encrypted 62");
   CHECK(deobfuscate("Encrypted 62", "3") == "a");
