@@ -1,8 +1,9 @@
 #include <exception>
 
+#include <fmt/core.h>
+
 #include "cli/kettle/tool.h"
 #include "engine/catalogs/kettle_home.h"
-#include "meta/error.h"
 #include "meta/obfuscation.h"
 #include "meta/text.h"
 

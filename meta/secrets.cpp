@@ -8,7 +8,6 @@
 
 #include "meta/error.h"
 #include "meta/recoder.h"
-#include "meta/text.h"
 
 namespace samovar::meta {
 namespace {

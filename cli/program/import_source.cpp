@@ -14,7 +14,7 @@
 #include "engine/catalogs/kettle_home.h"
 #include "engine/files/whole_file.h"
 #include "meta/error.h"
-#include "meta/secrets.h"
+#include "meta/secret_finder.h"
 #include "meta/text.h"
 
 namespace samovar::cli {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/program/remote.h"
-#include "meta/text.h"
 
 /// How a command line says what to run on the server.
 namespace samovar::cli {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "engine/runtime/registry.h"
-#include "meta/error.h"
 #include "meta/references.h"
 
 namespace samovar::cli {

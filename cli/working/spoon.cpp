@@ -6,7 +6,6 @@
 #include "engine/runtime/registry.h"
 #include "meta/references.h"
 #include "meta/secret_finder.h"
-#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {

@@ -305,6 +305,4 @@ Result run_job(Session& session, Call call, std::vector<ResumePoint>* resume_poi
   return result;
 }
 
-std::vector<Problem> check_job(const meta::Document& document) { return JobPlan(document).problems; }
-
 }  // namespace samovar::engine

@@ -23,7 +23,4 @@ struct ResumePoint {
 /// have is thrown, as a UserError.
 Result run_job(Session& session, Call call, std::vector<ResumePoint>* resume_points = nullptr);
 
-/// What would stop a job before its first entry.
-std::vector<Problem> check_job(const meta::Document& document);
-
 }  // namespace samovar::engine

@@ -6,7 +6,6 @@
 
 #include "meta/diff/files.h"
 #include "meta/diff/lines.h"
-#include "meta/diff/splice.h"
 #include "meta/merge/graph_merge.h"
 #include "meta/merge/line_merge.h"
 #include "meta/merge/tree_merge.h"
