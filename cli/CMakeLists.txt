@@ -23,7 +23,7 @@ endforeach()
 add_dependencies(pan samovar_client)
 add_dependencies(kitchen samovar_client)
 
-samovar_sources(sources program working worker commands)
+samovar_sources(sources program working importing worker commands)
 add_executable(samovar samovar.cpp ${sources})
 samovar_precompile(samovar)
 target_link_libraries(samovar PRIVATE samovar_kettle samovar_client)

@@ -1,10 +1,9 @@
-#include "cli/program/absolute_paths.h"
-#include "cli/program/database_import.h"
-#include "cli/program/import_source.h"
+#include "cli/importing/absolute_calls.h"
+#include "cli/importing/database_import.h"
+#include "cli/importing/import_source.h"
 #include "cli/program/remote.h"
 #include "cli/terminal.h"
 #include "cli/working/choices.h"
-#include "engine/catalogs/kettle_home.h"
 
 namespace samovar::cli {
 namespace {
@@ -16,19 +15,13 @@ bool exists(Client& client, const meta::Path& path) try {
   return false;
 }
 
-bool is_database_repository(std::string_view source) {
-  constexpr std::string_view scheme = "kettle:";
-  if (!source.starts_with(scheme)) return false;
-  const auto repository = engine::find_kettle_repository(source.substr(scheme.size()));
-  return repository && repository->is_database();
-}
-
 int run(const Arguments& arguments) {
   const meta::Path destination(arguments.operand(1));
-  if (arguments.has("rewrite-calls") && is_database_repository(arguments.operand(0))) {
-    throw UsageError("--rewrite-calls is not for a Kettle database repository");
+  if (const auto repository = database_repository(arguments.operand(0))) {
+    if (arguments.has("rewrite-calls")) throw UsageError("--rewrite-calls is not for a Kettle database repository");
+    import_database_repository(*repository, destination, arguments);
+    return 0;
   }
-  if (import_database_repository(arguments.operand(0), destination, arguments)) return 0;
   if (arguments.has("ours") || arguments.has("theirs")) {
     throw UsageError("--ours and --theirs are for a Kettle database repository");
   }

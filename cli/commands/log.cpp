@@ -3,6 +3,8 @@
 
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
+#include "cli/terminal.h"
+#include "cli/working/changes.h"
 #include "cli/working/node_history.h"
 
 namespace samovar::cli {
@@ -20,6 +22,24 @@ Row row_of(const Json& commit) {
   }
   row.push_back(message.substr(0, message.find_first_of("\r\n")));
   return row;
+}
+
+int log_of_node(const Arguments& arguments) {
+  if (arguments.operands().empty()) throw UsageError("--step needs a PATH");
+  int wanted = arguments.count("limit").value_or(std::numeric_limits<int>::max());
+  NodeHistory(arguments).walk(
+      {*arguments.value("step")}, [&](const std::string& /*node*/, Json commit, const auto& changes) {
+        if (arguments.has("json")) {
+          fmt::print("{}\n", commit.set_objects("changes", as_json(changes)).dump());
+        } else {
+          const std::string message = commit.text("message");
+          fmt::print("{}  {}  {}  {}\n", commit.number("revision"), shown_time(commit.text("time")),
+                     printable(commit.text("author")), printable(message.substr(0, message.find_first_of("\r\n"))));
+          print_changes(changes);
+        }
+        return --wanted > 0;
+      });
+  return 0;
 }
 
 int run(const Arguments& arguments) {

@@ -1,11 +1,7 @@
 #include "cli/working/node_history.h"
 
 #include <algorithm>
-#include <limits>
 
-#include "cli/program/table.h"
-#include "cli/terminal.h"
-#include "cli/working/changes.h"
 #include "cli/working/folder.h"
 #include "engine/runtime/registry.h"
 #include "meta/document.h"
@@ -104,24 +100,6 @@ void NodeHistory::walk(const std::vector<std::string>& names, const Visitor& vis
     }
     newer = std::move(older);
   }
-}
-
-int log_of_node(const Arguments& arguments) {
-  if (arguments.operands().empty()) throw UsageError("--step needs a PATH");
-  int wanted = arguments.count("limit").value_or(std::numeric_limits<int>::max());
-  NodeHistory(arguments).walk(
-      {*arguments.value("step")}, [&](const std::string& /*node*/, Json commit, const auto& changes) {
-        if (arguments.has("json")) {
-          fmt::print("{}\n", commit.set_objects("changes", as_json(changes)).dump());
-        } else {
-          const std::string message = commit.text("message");
-          fmt::print("{}  {}  {}  {}\n", commit.number("revision"), shown_time(commit.text("time")),
-                     printable(commit.text("author")), printable(message.substr(0, message.find_first_of("\r\n"))));
-          print_changes(changes);
-        }
-        return --wanted > 0;
-      });
-  return 0;
 }
 
 }  // namespace samovar::cli

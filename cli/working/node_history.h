@@ -46,9 +46,6 @@ class NodeHistory {
   std::vector<Node> nodes_;
 };
 
-/// `samovar log --step`.
-int log_of_node(const Arguments& arguments);
-
 /// Every commit of `/history`, the newest first.
 std::vector<Json> whole_history(Client& client, Client::Query query);
 

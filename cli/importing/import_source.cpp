@@ -1,4 +1,4 @@
-#include "cli/program/import_source.h"
+#include "cli/importing/import_source.h"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 
 #include <unistd.h>
 
-#include "cli/program/relocation.h"
+#include "cli/importing/relocation.h"
 #include "engine/catalogs/kettle_home.h"
 #include "engine/files/whole_file.h"
 #include "meta/error.h"

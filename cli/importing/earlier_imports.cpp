@@ -1,4 +1,4 @@
-#include "cli/program/earlier_imports.h"
+#include "cli/importing/earlier_imports.h"
 
 #include "meta/document.h"
 #include "meta/text.h"

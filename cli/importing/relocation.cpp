@@ -1,4 +1,4 @@
-#include "cli/program/relocation.h"
+#include "cli/importing/relocation.h"
 
 #include <algorithm>
 

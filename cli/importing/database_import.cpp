@@ -1,16 +1,16 @@
-#include "cli/program/database_import.h"
+#include "cli/importing/database_import.h"
 
-#include "cli/program/earlier_imports.h"
-#include "cli/program/relocation.h"
+#include "cli/importing/earlier_imports.h"
+#include "cli/importing/kettle_users.h"
+#include "cli/importing/relocation.h"
+#include "cli/importing/remark.h"
 #include "cli/program/remote.h"
 #include "cli/program/table.h"
-#include "cli/terminal.h"
 #include "cli/working/changes.h"
 #include "cli/working/choices.h"
 #include "engine/catalogs/database_catalog.h"
 #include "engine/runtime/registry.h"
 #include "meta/retarget.h"
-#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
@@ -18,65 +18,6 @@ namespace {
 using Trace = EarlierImports::Trace;
 
 constexpr std::string_view scheme = "kettle:";
-
-void report(std::string_view heading, std::string_view text) {
-  std::fflush(stdout);
-  fmt::print(stderr, "{}: {}\n", heading, printable(text));
-}
-
-/// Empty if the user may keep it.
-std::string_view objection_to_password(const engine::DatabaseCatalog::User& user) {
-  if (!user.is_enabled) return "the account is disabled in Kettle";
-  if (user.password.empty()) return "there is none in Kettle";
-  if (user.password == "admin" || user.password == "guest") return "it is one that Kettle ships with";
-  return meta::find_invalid_utf8(user.password) ? "it is not UTF-8" : "";
-}
-
-/// The keys of the accounts that there are, and of those that someone has removed on purpose.
-std::set<std::string> known_accounts(Client& client) {
-  std::set<std::string> names;
-  for (const Json& user : client.get("/users").objects("users")) names.insert(meta::name_key(user.text("name")));
-  for (Client::Query query{{"action", "user.remove"}, {"limit", "1000"}};;) {
-    const Json page = client.get("/audit", query);
-    for (const Json& event : page.objects("events")) names.insert(meta::name_key(event.text("subject")));
-    if (!page.has("next")) return names;
-    query["before"] = page.text("next");
-  }
-}
-
-/// Only the first import names those who have an account.
-void import_users(const engine::DatabaseCatalog& source, const meta::Path& destination, Client& client, bool is_first) {
-  std::set<std::string> known;
-  try {
-    known = known_accounts(client);
-  } catch (const ServerError& error) {
-    if (error.code() != "forbidden") throw;
-    return report("left out", "Kettle's users: only an admin can add them");
-  }
-  for (const engine::DatabaseCatalog::User& user : source.users()) {
-    try {
-      if (!known.insert(meta::name_key(user.login)).second) {
-        if (is_first)
-          report("left out", fmt::format("the user {}: there is or was an account of that name", user.login));
-        continue;
-      }
-      const std::string_view objection = objection_to_password(user);
-      Json account = Json().set_text("name", user.login).set_texts("rights", {});
-      if (objection.empty()) account.set_text("password", user.password);
-      client.send("POST", "/users", account);
-      // All that Kettle let anyone do.
-      client.send("POST", "/grants",
-                  Json()
-                      .set_text("who", user.login)
-                      .set_texts("rights", {"read", "write", "secrets"})
-                      .set_text("path", destination.text()));
-      report("new user",
-             objection.empty() ? user.login : fmt::format("{}, with no password: {}", user.login, objection));
-    } catch (const UserError& error) {
-      report("left out", fmt::format("the user {}: {}", user.login, error.what()));
-    }
-  }
-}
 
 class Import {
  public:
@@ -87,7 +28,7 @@ class Import {
         destination_(std::move(destination)),
         client_(connect(arguments)),
         source_(repository, engine::startup_variables(), engine::KettleTables::Fetch::whole_tables,
-                [](const std::string& remark) { report("warning", remark); }),
+                [](const std::string& text) { remark("warning", text); }),
         mark_(fmt::format("\n\nImported into {} from the Kettle repository created {}", destination_.text(),
                           source_.created().empty() ? "as " + name_ : source_.created())) {}
 
@@ -118,10 +59,10 @@ class Import {
 
   void read_source() {
     const engine::KettleObjects& objects = source_.objects();
-    for (const std::string& problem : objects.problems()) report("warning", problem);
+    for (const std::string& problem : objects.problems()) remark("warning", problem);
     wrecked_ = source_.orphans();
     for (const auto& [kind, id] : wrecked_) {
-      report("left out", fmt::format("the parts of a {} with id {}, which is itself lost", meta::name_of(kind), id));
+      remark("left out", fmt::format("the parts of a {} with id {}, which is itself lost", meta::name_of(kind), id));
     }
     Relocation relocation{.destination = destination_, .is_whole_repository = true};
     for (const auto& [path, object] : objects.all()) relocation.contents.insert(path);
@@ -132,7 +73,7 @@ class Import {
         KettleVersion version(object.id, relocation.apply(std::move(artifact->bytes), path), path, destination_);
         incoming_.emplace(destination_ / path.text(), Incoming{std::move(version)});
       } catch (const UserError& error) {
-        report("left out", error.what());
+        remark("left out", error.what());
         wrecked_.emplace(path.kind(), object.id);
       }
     }
@@ -178,7 +119,7 @@ class Import {
       const Trace* trace = incoming.trace;
       if (trace == nullptr || !trace->bytes || trace->path != trace->base.place || trace->path == path) continue;
       if (here_->has(path)) {
-        report("warning",
+        remark("warning",
                fmt::format("{} is {} in Kettle now, but that path is taken", trace->path.text(), path.text()));
       } else {
         moves.emplace_back(change("move", trace->path).set_text("to", path.text()), std::nullopt);
@@ -272,7 +213,7 @@ class Import {
     for (const Trace* trace : gone_) {
       if (written_.contains(trace->path)) continue;
       if (trace->bytes != trace->base.bytes && !arguments_.has("theirs")) {
-        report("kept", fmt::format("{} is gone from Kettle, but has changed here", trace->path.text()));
+        remark("kept", fmt::format("{} is gone from Kettle, but has changed here", trace->path.text()));
         continue;
       }
       deletions.emplace_back(change("delete", trace->path), std::nullopt);
@@ -295,7 +236,7 @@ class Import {
 
   void conflict(const meta::Path& path, std::string_view why) {
     ++conflicts_;
-    report("conflict", fmt::format("{}: {}", path.text(), why));
+    remark("conflict", fmt::format("{}: {}", path.text(), why));
   }
 
   Json marked_heading(std::string_view default_message) const {
@@ -329,22 +270,18 @@ class Import {
   int conflicts_ = 0;
 };
 
+}  // namespace
+
 std::optional<engine::KettleRepository> database_repository(std::string_view source) {
   auto found = source.starts_with(scheme) ? engine::find_kettle_repository(source.substr(scheme.size())) : std::nullopt;
   return found && found->is_database() ? found : std::nullopt;
 }
 
-}  // namespace
-
-bool import_database_repository(const std::string& source, const meta::Path& destination, const Arguments& arguments) {
-  const std::optional<engine::KettleRepository> repository = database_repository(source);
-  if (!repository) return false;
-  try {
-    Import(*repository, destination, arguments).run();
-  } catch (const ServerError& error) {
-    throw UserError("{}{}", error.what(), ways_past(error));
-  }
-  return true;
+void import_database_repository(const engine::KettleRepository& repository, const meta::Path& destination,
+                                const Arguments& arguments) try {
+  Import(repository, destination, arguments).run();
+} catch (const ServerError& error) {
+  throw UserError("{}{}", error.what(), ways_past(error));
 }
 
 }  // namespace samovar::cli
