@@ -68,6 +68,14 @@ bool ServerError::has_problem(std::string_view code) const {
                              [&](const Json& problem) { return problem.text("code") == code; });
 }
 
+bool finds(const std::function<void()>& request) try {
+  request();
+  return true;
+} catch (const ServerError& error) {
+  if (error.code() != "not_found") throw;
+  return false;
+}
+
 void with_patience(std::chrono::seconds patience, const std::function<void()>& request) {
   for (const auto deadline = std::chrono::steady_clock::now() + patience;;) {
     try {
@@ -139,6 +147,21 @@ void Client::list(Query query, const std::function<void(const Json& page)>& visi
     query["after"] = page.text("next");
     query["revision"] = std::to_string(page.number("revision"));
   }
+}
+
+Client::Newest Client::newest(std::string_view resource, std::string_view member, Query query, std::size_t most) {
+  constexpr std::size_t max_page = 1000;
+  Newest found{.has_more = true};
+  while (found.has_more && found.items.size() < most) {
+    query["limit"] = std::to_string(std::min(most - found.items.size(), max_page));
+    const Json page = get(resource, query);
+    std::ranges::copy(page.objects(member), std::back_inserter(found.items));
+    found.has_more = page.has("next");
+    // The audit trail's place is a text, and the others' a number.
+    query["before"] = page.text("next").empty() ? std::to_string(page.number("next")) : page.text("next");
+    if (page.has("revision")) query["revision"] = std::to_string(page.number("revision"));
+  }
+  return found;
 }
 
 meta::Catalog::Artifact Client::content(const Query& query, std::string_view resource) {

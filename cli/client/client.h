@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -29,6 +30,9 @@ class ServerError : public UserError {
   Json error_;
 };
 
+/// Makes the request. False if the server has nothing at what it names.
+bool finds(const std::function<void()>& request);
+
 /// Makes the request again for that long while the server or its database is away.
 void with_patience(std::chrono::seconds patience, const std::function<void()>& request);
 
@@ -55,6 +59,13 @@ class Client {
 
   /// Gives `visit` each page of `/entries`. All are of one revision.
   void list(Query query, const std::function<void(const Json& page)>& visit, std::string_view resource = "/entries");
+  struct Newest {
+    std::vector<Json> items;
+    bool has_more = false;
+  };
+  /// Follows the pages of a listing that goes back in time, such as `/history`, and gathers their array `member`.
+  Newest newest(std::string_view resource, std::string_view member, Query query, std::size_t most = SIZE_MAX);
+
   meta::Catalog::Artifact content(const Query& query, std::string_view resource = "/content");
   /// Gives `visit` each entry of `/export`, and returns the revision.
   std::int64_t export_records(const Query& query, const RecordSink& visit);

@@ -68,11 +68,7 @@ class ServerCatalog : public engine::ReleaseCatalog {
 
  private:
   void unless_missing(const std::function<void()>& request) const {
-    try {
-      with_patience(patience_, request);
-    } catch (const ServerError& error) {
-      if (error.code() != "not_found") throw;
-    }
+    finds([&] { with_patience(patience_, request); });
   }
 
   mutable std::mutex mutex_;

@@ -8,7 +8,6 @@ namespace samovar::cli {
 namespace {
 
 constexpr int usual_count = 100;
-constexpr std::size_t max_page = 10'000;
 
 /// Seconds since 1970, from a local time as the listing shows it.
 std::string seconds_of(const std::string& time) {
@@ -39,16 +38,7 @@ int run(const Arguments& arguments) {
     if (const auto value = arguments.value(name)) query[name] = seconds_of(*value);
   }
   const std::size_t wanted = arguments.count("limit").value_or(usual_count);
-  Client client = connect(arguments);
-  std::vector<Json> events;
-  bool more = true;
-  while (more && events.size() < wanted) {
-    query["limit"] = std::to_string(std::min(wanted - events.size(), max_page));
-    const Json page = client.get("/audit", query);
-    std::ranges::copy(page.objects("events"), std::back_inserter(events));
-    more = page.has("next");
-    query["before"] = page.text("next");
-  }
+  const auto [events, more] = connect(arguments).newest("/audit", "events", query, wanted);
   print_listing(arguments, events, {"TIME", "USER", "FROM", "ACTION", "SUBJECT", "DETAIL"}, row_of);
   if (more && !arguments.has("limit")) fmt::print(stderr, "These are the newest {}; -n shows more.\n", wanted);
   return 0;

@@ -3,7 +3,6 @@
 #include "cli/program/remote.h"
 #include "cli/terminal.h"
 #include "cli/working/changes.h"
-#include "cli/working/node_history.h"
 #include "cli/working/scope.h"
 #include "cli/working/survey.h"
 #include "engine/files/whole_file.h"
@@ -141,7 +140,7 @@ void compare_directories(const Tree& before, const Tree& after, Report& report) 
 void follow_moves(Client& client, Client::Query& older, const Client::Query& newer) {
   const auto revision = meta::parse_integer<std::int64_t>(older.contains("revision") ? older.at("revision") : "");
   if (!revision || older.at("path") != newer.at("path")) return;
-  for (const Json& commit : whole_history(client, newer)) {
+  for (const Json& commit : client.newest("/history", "commits", newer).items) {
     if (commit.number("revision") > *revision) continue;
     older["path"] = commit.object("change").text("path");
     return;

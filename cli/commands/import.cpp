@@ -8,11 +8,8 @@
 namespace samovar::cli {
 namespace {
 
-bool exists(Client& client, const meta::Path& path) try {
-  return client.get("/entries", {{"path", path.text()}}).has("entry");
-} catch (const ServerError& error) {
-  if (error.code() != "not_found") throw;
-  return false;
+bool exists(Client& client, const meta::Path& path) {
+  return finds([&] { client.get("/entries", {{"path", path.text()}}); });
 }
 
 int run(const Arguments& arguments) {

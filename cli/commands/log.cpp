@@ -10,8 +10,6 @@
 namespace samovar::cli {
 namespace {
 
-constexpr std::size_t max_page = 1000;
-
 Row row_of(const Json& commit) {
   const std::string message = commit.text("message");
   Row row{std::to_string(commit.number("revision")), shown_time(commit.text("time")), commit.text("author")};
@@ -45,17 +43,8 @@ int log_of_node(const Arguments& arguments) {
 int run(const Arguments& arguments) {
   if (arguments.has("step")) return log_of_node(arguments);
   const std::size_t wanted = arguments.count("limit").value_or(std::numeric_limits<int>::max());
-  Client::Query query = Place(arguments.operand(0, "/")).query(arguments);
-  Client client = connect(arguments);
-  std::vector<Json> commits;
-  while (commits.size() < wanted) {
-    query["limit"] = std::to_string(std::min(wanted - commits.size(), max_page));
-    const Json page = client.get("/history", query);
-    for (const Json& commit : page.objects("commits")) commits.push_back(commit);
-    if (!page.has("next")) break;
-    query["before"] = std::to_string(page.number("next"));
-    query["revision"] = std::to_string(page.number("revision"));
-  }
+  const Client::Query query = Place(arguments.operand(0, "/")).query(arguments);
+  const std::vector<Json> commits = connect(arguments).newest("/history", "commits", query, wanted).items;
   Row headings{"REVISION", "TIME", "AUTHOR", "MESSAGE"};
   if (!commits.empty() && commits.front().has("change")) headings.insert(headings.end() - 1, "CHANGE");
   print_listing(arguments, commits, headings, row_of);

@@ -4,12 +4,9 @@ namespace samovar::cli {
 namespace {
 
 bool is_directory(Client& client, const meta::Path& path) {
-  try {
-    return client.get("/entries", {{"path", path.text()}, {"limit", "1"}}).object("entry").text("kind") == "directory";
-  } catch (const ServerError& error) {
-    if (error.code() != "not_found") throw;
-    return false;
-  }
+  Json page;
+  finds([&] { page = client.get("/entries", {{"path", path.text()}, {"limit", "1"}}); });
+  return page.object("entry").text("kind") == "directory";
 }
 
 int run(const Arguments& arguments) {

@@ -103,15 +103,8 @@ int list(const Arguments& arguments) {
   }
   if (const auto hours = arguments.count("hours"))
     query["since"] = std::to_string(std::time(nullptr) - std::int64_t{3600} * *hours);
-  Client client = connect(arguments);
-  std::vector<Json> runs;
-  for (const std::int64_t wanted = arguments.count("limit").value_or(20); std::ssize(runs) < wanted;) {
-    query["limit"] = std::to_string(std::min<std::int64_t>(1000, wanted - std::ssize(runs)));
-    const Json page = client.get("/runs", query);
-    std::ranges::copy(page.objects("runs"), std::back_inserter(runs));
-    if (!page.has("next")) break;
-    query["before"] = std::to_string(page.number("next"));
-  }
+  const std::size_t wanted = arguments.count("limit").value_or(20);
+  const std::vector<Json> runs = connect(arguments).newest("/runs", "runs", query, wanted).items;
   print_listing(arguments, runs, {"RUN", "STATE", "QUEUED", "TOOK", "USER", "PATH", "ENVIRONMENT", "ORIGIN"},
                 [](const Json& each) {
                   return Row{std::to_string(each.number("id")),

@@ -19,18 +19,6 @@ std::optional<std::int64_t> take_stamp(std::string& bytes) {
   return meta::parse_integer<std::int64_t>(meta::split(std::string_view(line).substr(stamp_start.size()), ',').front());
 }
 
-/// Whether `ask` found what it asked the server for.
-template <typename Ask>
-bool finds(const Ask& ask) {
-  try {
-    ask();
-    return true;
-  } catch (const ServerError& error) {
-    if (error.code() != "not_found") throw;
-    return false;
-  }
-}
-
 }  // namespace
 
 KettleVersion::KettleVersion(std::int64_t kettle_id, std::string file, const meta::Path& path,
@@ -71,12 +59,8 @@ EarlierImports::EarlierImports(Client& client, meta::Path destination, std::stri
 
 std::vector<Json> EarlierImports::history(const meta::Path& path) const {
   std::vector<Json> commits;
-  Client::Query query{{"path", path.text()}, {"revision", std::to_string(revision_)}, {"limit", "1000"}};
-  for (Json page; finds([&] { page = client_.get("/history", query); });) {
-    for (const Json& commit : page.objects("commits")) commits.push_back(commit);
-    if (!page.has("next")) break;
-    query["before"] = std::to_string(page.number("next"));
-  }
+  const Client::Query query{{"path", path.text()}, {"revision", std::to_string(revision_)}};
+  finds([&] { commits = client_.newest("/history", "commits", query).items; });
   return commits;
 }
 

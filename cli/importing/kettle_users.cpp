@@ -20,12 +20,9 @@ std::string_view objection_to_password(const engine::DatabaseCatalog::User& user
 std::set<std::string> known_accounts(Client& client) {
   std::set<std::string> names;
   for (const Json& user : client.get("/users").objects("users")) names.insert(meta::name_key(user.text("name")));
-  for (Client::Query query{{"action", "user.remove"}, {"limit", "1000"}};;) {
-    const Json page = client.get("/audit", query);
-    for (const Json& event : page.objects("events")) names.insert(meta::name_key(event.text("subject")));
-    if (!page.has("next")) return names;
-    query["before"] = page.text("next");
-  }
+  for (const Json& event : client.newest("/audit", "events", {{"action", "user.remove"}}).items)
+    names.insert(meta::name_key(event.text("subject")));
+  return names;
 }
 
 }  // namespace

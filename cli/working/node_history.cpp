@@ -34,17 +34,6 @@ std::set<std::string> keys_of_nodes(const std::string& bytes, const std::string&
 
 }  // namespace
 
-std::vector<Json> whole_history(Client& client, Client::Query query) {
-  std::vector<Json> commits;
-  for (;;) {
-    const Json page = client.get("/history", query);
-    std::ranges::copy(page.objects("commits"), std::back_inserter(commits));
-    if (!page.has("next")) return commits;
-    query["before"] = std::to_string(page.number("next"));
-    query["revision"] = std::to_string(page.number("revision"));
-  }
-}
-
 NodeHistory::Target::Target(const Arguments& arguments) : query(Place(arguments.operand(0)).query(arguments)) {
   if (arguments.operand(0).starts_with('/') || !WorkingFolder::find()) return;
   const WorkingFolder folder = WorkingFolder::open();
@@ -58,7 +47,7 @@ NodeHistory::Target::Target(const Arguments& arguments) : query(Place(arguments.
 NodeHistory::NodeHistory(const Arguments& arguments)
     : target_(arguments),
       client_(connect(arguments, target_.server)),
-      commits_(whole_history(client_, target_.query)),
+      commits_(client_.newest("/history", "commits", target_.query).items),
       path_(target_.query.at("path")) {
   std::erase_if(commits_, [](const Json& commit) { return commit.object("change").text("action") == "deleted"; });
   const std::string kind = commits_.empty() ? "" : commits_.front().object("change").text("kind");

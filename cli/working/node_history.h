@@ -46,7 +46,4 @@ class NodeHistory {
   std::vector<Node> nodes_;
 };
 
-/// Every commit of `/history`, the newest first.
-std::vector<Json> whole_history(Client& client, Client::Query query);
-
 }  // namespace samovar::cli
