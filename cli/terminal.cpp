@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "meta/error.h"
+#include "meta/text.h"
 
 namespace samovar::cli {
 namespace {
@@ -27,6 +28,13 @@ std::string printable(std::string_view text) {
     if (ends_c1_control) shown.pop_back();
     shown += byte < ' ' || byte == 0x7f || ends_c1_control ? '?' : letter;
   }
+  return shown;
+}
+
+std::string printable_with_tabs(std::string_view line) {
+  std::string shown;
+  for (const std::string_view cell : meta::split(line, '\t')) shown += printable(cell) + '\t';
+  shown.pop_back();
   return shown;
 }
 

@@ -8,6 +8,7 @@ namespace samovar::cli {
 
 /// With a `?` for each control character, so that someone else's text cannot drive the terminal or fake a line.
 std::string printable(std::string_view text);
+std::string printable_with_tabs(std::string_view line);
 
 /// Asks for a line. Nothing if standard input is not a terminal.
 std::optional<std::string> ask(std::string_view prompt);

@@ -9,13 +9,9 @@ namespace {
 Row row_of(const Json& node) {
   if (!node.has("revision"))
     return {node.text("name"), node.text("type"), "", "", "", "(before the history that you may read)"};
-  const std::string message = node.text("message");
-  return {node.text("name"),
-          node.text("type"),
-          std::to_string(node.number("revision")),
-          shown_time(node.text("time")),
-          node.text("author"),
-          message.substr(0, message.find_first_of("\r\n"))};
+  return {
+      node.text("name"),   node.text("type"), std::to_string(node.number("revision")), shown_time(node.text("time")),
+      node.text("author"), subject_line(node)};
 }
 
 bool is_edit(const meta::Change& change) {

@@ -66,8 +66,8 @@ void add_operand(const std::string& name, const Arguments& arguments, engine::Va
   if (names_server || name == "/" || (name.starts_with('/') && !fs::exists(name, ignored))) {
     if (const std::optional<Access> access = find_access(arguments.value(repo_option.name).value_or(""))) {
       const Place place(name);
-      const std::shared_ptr<const engine::ReleaseCatalog> server(samovar_open_server_catalog(
-          *access, {place.path, place.revision ? std::to_string(*place.revision) : place.tag, true}));
+      const std::shared_ptr<const engine::ReleaseCatalog> server(
+          samovar_open_server_catalog(*access, {place.path, place.written_revision(), true}));
       for (const auto& [variable, value] : server->release().variables) variables.set(variable, value);
       add_documents(server, place.path, "", found);
       return;

@@ -11,14 +11,13 @@ namespace samovar::cli {
 namespace {
 
 Row row_of(const Json& commit) {
-  const std::string message = commit.text("message");
   Row row{std::to_string(commit.number("revision")), shown_time(commit.text("time")), commit.text("author")};
   if (commit.has("change")) {
     const Json what = commit.object("change");
     row.push_back(fmt::format("v{} {}{}", what.number("version"), what.text("action"),
                               what.has("from") ? " from " + what.text("from") : ""));
   }
-  row.push_back(message.substr(0, message.find_first_of("\r\n")));
+  row.push_back(subject_line(commit));
   return row;
 }
 
@@ -30,9 +29,8 @@ int log_of_node(const Arguments& arguments) {
         if (arguments.has("json")) {
           fmt::print("{}\n", commit.set_objects("changes", as_json(changes)).dump());
         } else {
-          const std::string message = commit.text("message");
           fmt::print("{}  {}  {}  {}\n", commit.number("revision"), shown_time(commit.text("time")),
-                     printable(commit.text("author")), printable(message.substr(0, message.find_first_of("\r\n"))));
+                     printable(commit.text("author")), printable(subject_line(commit)));
           print_changes(changes);
         }
         return --wanted > 0;

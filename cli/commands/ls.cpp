@@ -6,7 +6,7 @@ namespace {
 
 int list_deleted(const Arguments& arguments) {
   const Place place(arguments.operand(0, "/"));
-  if (place.revision || !place.tag.empty()) throw UsageError("--deleted takes no revision");
+  if (!place.written_revision().empty()) throw UsageError("--deleted takes no revision");
   const std::vector<Json> entries = connect(arguments).get("/deleted", place.query(arguments)).objects("entries");
   print_listing(arguments, entries, {"DELETED IN", "AUTHOR", "TIME", "PATH"}, [](const Json& entry) {
     return Row{std::to_string(entry.number("revision")), entry.text("author"), shown_time(entry.text("time")),

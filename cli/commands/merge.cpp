@@ -2,7 +2,6 @@
 #include "cli/working/changes.h"
 #include "cli/working/choices.h"
 #include "engine/files/whole_file.h"
-#include "engine/runtime/registry.h"
 
 namespace samovar::cli {
 namespace {
@@ -19,12 +18,7 @@ int run(const Arguments& arguments) {
   const std::string theirs = read(arguments.operand(2));
   const auto name = [&](std::size_t operand) { return arguments.value("path").value_or(arguments.operand(operand)); };
 
-  meta::Merged merged;
-  Choices::Conflicts conflicts = choices.apply([&](const meta::Chooser& choose) {
-    merged = meta::merge({base, name(0)}, {ours, name(1)}, {theirs, name(2)}, engine::Registry::instance(), choose);
-    return merged.conflicts;
-  });
-  merged.conflicts = std::move(conflicts);
+  const meta::Merged merged = choices.merged({base, name(0)}, {ours, name(1)}, {theirs, name(2)});
   engine::write_whole_file(arguments.value("output").value_or(arguments.operand(1)), merged.bytes);
 
   if (arguments.has("json")) {

@@ -13,7 +13,7 @@ std::int64_t revision_before_deletion(Client& client, const meta::Path& path) {
 
 int run(const Arguments& arguments) {
   const Place place(arguments.operand(0));
-  if (arguments.has("deleted") == (place.revision || !place.tag.empty())) {
+  if (arguments.has("deleted") != place.written_revision().empty()) {
     throw UsageError("say either which revision, as in {0}@3, or --deleted; 'samovar log {0}' lists the revisions",
                      place.path.text());
   }

@@ -41,13 +41,6 @@ std::string summary_of(const Json& run) {
                      run.has("cause") ? fmt::format(" ({})", printable(run.text("cause"))) : "");
 }
 
-std::string with_tabs_printable(std::string_view line) {
-  std::string shown;
-  for (const std::string_view cell : meta::split(line, '\t')) shown += printable(cell) + '\t';
-  shown.pop_back();
-  return shown;
-}
-
 /// Returns the run as it was last seen.
 Json print_log(Client& client, std::int64_t id, bool follows) {
   const std::string resource = fmt::format("/runs/{}/log", id);
@@ -58,7 +51,7 @@ Json print_log(Client& client, std::int64_t id, bool follows) {
     const std::string text = piece.text("text");
     const std::vector<std::string_view> lines = meta::split(text, '\n');
     for (const std::string_view line : std::span(lines).first(lines.size() - 1))
-      fmt::print("{}\n", with_tabs_printable(line));
+      fmt::print("{}\n", printable_with_tabs(line));
     finish_output();
     if (piece.flag("complete") || (!follows && text.empty())) return piece.object("run");
     query["from"] = std::to_string(piece.number("next"));

@@ -9,14 +9,13 @@ namespace {
 std::string resource_of(const std::string& tag) { return "/tags/" + meta::percent_encoded(tag); }
 
 Row row_of(const Json& move) {
-  const std::string message = move.text("message");
   return {move.text("name"),
           move.text("path"),
           std::to_string(move.number("revision")),
           move.text("action"),
           shown_time(move.text("time")),
           move.text("author"),
-          message.substr(0, message.find_first_of("\r\n"))};
+          subject_line(move)};
 }
 
 int print_moves(const Arguments& arguments, const std::vector<Json>& moves) {
@@ -25,7 +24,7 @@ int print_moves(const Arguments& arguments, const std::vector<Json>& moves) {
 }
 
 int move_tag(const Arguments& arguments, std::string_view action, const std::string& tag, const Place& place) {
-  if (action != "set" && (place.revision || !place.tag.empty())) throw UsageError("DIRECTORY takes no revision here");
+  if (action != "set" && !place.written_revision().empty()) throw UsageError("DIRECTORY takes no revision here");
   Client client = connect(arguments);
   Json request = change(action, place.path).set_text("message", arguments.value("message").value_or(""));
   if (const std::optional<std::int64_t> revision = revision_of(client, place))
@@ -46,7 +45,7 @@ int set(const Arguments& arguments) {
 
 int promote(const Arguments& arguments) {
   Place place(arguments.operand(2));
-  if (place.revision || !place.tag.empty()) throw UsageError("DIRECTORY takes no revision here");
+  if (!place.written_revision().empty()) throw UsageError("DIRECTORY takes no revision here");
   place.tag = arguments.operand(0);
   if (!meta::is_release_name(place.tag)) throw UsageError("FROM must be a tag");
   return move_tag(arguments, "set", arguments.operand(1), place);

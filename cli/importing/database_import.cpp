@@ -181,12 +181,7 @@ class Import {
     const meta::NodeTypes& types = engine::Registry::instance();
     const std::string& name = path.text();
     if (ours == base || meta::diff({ours, name}, {theirs, name}, types).empty()) return std::string(theirs);
-    meta::Merged result;
-    Choices::Conflicts conflicts = choices_.apply([&](const meta::Chooser& choose) {
-      result = meta::merge({base, name}, {ours, name}, {theirs, name}, types, choose);
-      return result.conflicts;
-    });
-    result.conflicts = std::move(conflicts);
+    meta::Merged result = choices_.merged({base, name}, {ours, name}, {theirs, name});
     if (result.is_resolved()) return std::move(result.bytes);
     conflict(path, "it has changed both here (ours) and in Kettle (theirs)");
     if (!arguments_.has("json")) print_conflicts(result.conflicts);

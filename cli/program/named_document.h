@@ -20,7 +20,7 @@ struct NamedDocument {
       const std::optional<Access> access = find_access(arguments.value(repo_option.name).value_or(""));
       if (!access) throw UserError("there is no file {}, and no server to ask for it", name);
       const Place place(name);
-      const ReleaseChoice choice{place.path, place.revision ? std::to_string(*place.revision) : place.tag};
+      const ReleaseChoice choice{place.path, place.written_revision()};
       server.reset(samovar_open_server_catalog(*access, choice));
       for (const auto& [variable, value] : server->release().variables) variables.set(variable, value);
       location = engine::Location::of(place.path);

@@ -41,8 +41,7 @@ Place::Place(std::string_view text) {
 
 Client::Query Place::query(const Arguments& arguments) const {
   Client::Query query{{"path", path.text()}};
-  if (revision) query["revision"] = std::to_string(*revision);
-  if (!tag.empty()) query["revision"] = tag;
+  if (!written_revision().empty()) query["revision"] = written_revision();
   if (arguments.has(secrets_option.name)) query["secrets"] = "true";
   return query;
 }

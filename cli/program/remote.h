@@ -30,6 +30,8 @@ struct Place {
   explicit Place(std::string_view text);
 
   Client::Query query(const Arguments& arguments) const;
+  /// The number or the tag. Empty if there is neither.
+  std::string written_revision() const { return revision ? std::to_string(*revision) : tag; }
 
   meta::Path path;
   /// At most one of these is set. The server resolves a tag: pass query() on, and take the revision from its reply.

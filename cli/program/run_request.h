@@ -30,7 +30,7 @@ inline Json run_request(const Arguments& arguments, std::size_t first, const Acc
   }
   Json request =
       Json().set_text("path", place.path.text()).set_objects("parameters", parameters).set_texts("arguments", plain);
-  request.set_text("revision", place.revision ? std::to_string(*place.revision) : place.tag);
+  request.set_text("revision", place.written_revision());
   request.set_text("environment", arguments.value("env").value_or(access.environment));
   request.set_text("level", arguments.value("level").value_or("Basic"));
   if (const auto shards = arguments.count("shards")) request.set_number("shards", *shards);

@@ -47,6 +47,11 @@ std::string shown_time(const std::string& time) {
   return fmt::format("{:%Y-%m-%d %H:%M}", fmt::localtime(timegm(&parts)));
 }
 
+std::string subject_line(const Json& item) {
+  const std::string message = item.text("message");
+  return message.substr(0, message.find_first_of("\r\n"));
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

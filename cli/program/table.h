@@ -20,6 +20,9 @@ void print_listing(const Arguments& arguments, const std::vector<Json>& items, c
 /// The server's `2026-03-01T09:30:00Z` in local time, to the minute.
 std::string shown_time(const std::string& time);
 
+/// The first line of the `message` of a commit or of a move of a tag.
+std::string subject_line(const Json& item);
+
 /// "1 file", "2 files".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -23,12 +23,8 @@ Json json_of(const meta::Site& site, const std::vector<meta::Hunk>& hunks) {
   return hunks.empty() ? json : json.set_objects("hunks", items);
 }
 
-/// Keeps the tabs.
 void print_line(std::string_view indentation, std::string_view line) {
-  std::string shown;
-  for (const std::string_view piece : meta::split(line, '\t')) shown += printable(piece) + '\t';
-  shown.pop_back();
-  fmt::print("{}{}\n", indentation, shown);
+  fmt::print("{}{}\n", indentation, printable_with_tabs(line));
 }
 
 void print_hunks(std::string_view indentation, const std::vector<meta::Hunk>& hunks) {

@@ -5,6 +5,7 @@
 
 #include "cli/terminal.h"
 #include "cli/working/changes.h"
+#include "engine/runtime/registry.h"
 #include "meta/text.h"
 
 namespace samovar::cli {
@@ -74,6 +75,16 @@ Choices::Conflicts Choices::apply(const std::function<Conflicts(const meta::Choo
     throw UserError("there is no conflict {}", numbered_.rbegin()->first);
   }
   return conflicts;
+}
+
+meta::Merged Choices::merged(const meta::FileVersion& base, const meta::FileVersion& ours,
+                             const meta::FileVersion& theirs) const {
+  meta::Merged result;
+  result.conflicts = apply([&](const meta::Chooser& chooser) {
+    result = meta::merge(base, ours, theirs, engine::Registry::instance(), chooser);
+    return result.conflicts;
+  });
+  return result;
 }
 
 }  // namespace samovar::cli

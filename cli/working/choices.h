@@ -27,6 +27,10 @@ class Choices {
   /// number; those that only a choice brought up come last.
   Conflicts apply(const std::function<Conflicts(const meta::Chooser&)>& merge) const;
 
+  /// Merges three versions of a file with these choices.
+  meta::Merged merged(const meta::FileVersion& base, const meta::FileVersion& ours,
+                      const meta::FileVersion& theirs) const;
+
  private:
   std::optional<meta::Side> choose(const meta::Conflict& conflict, std::size_t number) const;
 
