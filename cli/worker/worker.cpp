@@ -46,6 +46,8 @@ struct Order {
       if (kind == "probe") probe = {input.text("name"), value};
       if (kind == "option") probe.options[input.text("name")] = value;
     }
+    // The longest first, since to mask one that is part of another would show the rest of that.
+    std::ranges::sort(reporting.passwords, std::greater(), &std::string::size);
     if (!probe.purpose.empty()) reporting.between_reports /= 2;
   }
 

@@ -14,6 +14,12 @@ def by_name(name, directory):
 
 
 class Records(Running):
+    def test_a_password_that_starts_with_another_is_masked_whole(self):
+        names = {"A_PASSWORD": "", "B_PASSWORD": ""}
+        self.commit({"/greet.ktr": transformation("greet", grid("Oslo"), say("key ${B_PASSWORD}.")),
+                     "/main.kjb": job("main", by_name("greet", "/"), parameters=names)})
+        self.samovar("run", "/main.kjb", "A_PASSWORD=hunter", "B_PASSWORD=hunter22", says="key ***.")
+
     def test_a_run_keeps_what_it_was_given_used_and_did(self):
         greet = transformation("greet", grid("Oslo", "東京"), say("Day ${DAY}, key ${API_PASSWORD}"))
         first = self.commit({"/lib/greet.ktr": greet})
