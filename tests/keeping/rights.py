@@ -134,3 +134,9 @@ class AuditTest(Served):
         self.assertEqual(self.sql("select count(*), min(microsecond) from sv_audit where action = 'login.failed'"),
                          ["10000\t2"])
         self.assertEqual(self.sql("select count(*) from sv_audit where action = 'login'"), ["1"])
+
+    def test_a_listing_goes_on_past_a_page(self):
+        rows = ",".join(f"({number},0,'?','','login.failed','{number}','')" for number in range(1, 1201))
+        self.sql(f"insert into sv_audit (microsecond, writer, actor, address, action, subject, detail) values {rows}")
+        self.assertEqual(self.fields("subject", "audit", "--action", "login.failed", "-n", "1100"),
+                         [str(number) for number in range(1200, 100, -1)])
