@@ -9,8 +9,6 @@
 namespace samovar::store {
 
 struct Principal {
-  bool is_group() const { return kind == "group"; }
-
   Id id = 0;
   std::string kind;  ///< user or group.
   std::string name;
