@@ -47,7 +47,12 @@ Json& Json::members_of(std::string_view json) {
 }
 
 std::string& Json::begin_member(std::string_view name) {
-  if (open_.size() > 1) open_ += ',';
+  constexpr std::size_t usual_bytes = 255;
+  if (open_.size() > 1) {
+    open_ += ',';
+  } else {
+    open_.reserve(usual_bytes);
+  }
   append(name);
   return open_ += ':';
 }

@@ -5,6 +5,7 @@
 
 #include <Poco/Exception.h>
 #include <Poco/URI.h>
+#include <cppconn/datatype.h>
 #include <cppconn/driver.h>
 #include <cppconn/exception.h>
 #include <cppconn/prepared_statement.h>
@@ -169,13 +170,22 @@ class Mysql final : public Connection {
 
   static Rows rows_of(sql::PreparedStatement& statement) {
     const std::unique_ptr<sql::ResultSet> result(statement.executeQuery());
-    const unsigned columns = result->getMetaData()->getColumnCount();
+    sql::ResultSetMetaData& description = *result->getMetaData();
+    const unsigned columns = description.getColumnCount();
+    // The connector would spell each number with snprintf().
+    std::vector<bool> holds_integer(columns);
+    for (unsigned column = 0; column < columns; ++column) {
+      holds_integer[column] = description.getColumnType(column + 1) == sql::DataType::BIGINT;
+    }
     Rows rows;
+    rows.reserve(result->rowsCount());
     while (result->next()) {
       Row& row = rows.emplace_back();
       row.cells.resize(columns);
       for (unsigned column = 0; column < columns; ++column) {
-        if (!result->isNull(column + 1)) row.cells[column] = result->getString(column + 1).asStdString();
+        if (result->isNull(column + 1)) continue;
+        row.cells[column] = holds_integer[column] ? std::to_string(result->getInt64(column + 1))
+                                                  : result->getString(column + 1).asStdString();
       }
     }
     return rows;

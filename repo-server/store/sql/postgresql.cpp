@@ -56,9 +56,9 @@ Rows rows_of(const pqxx::result& result) {
   for (const pqxx::row& fields : result) {
     Row& row = rows.emplace_back();
     row.cells.resize(holds_bytes.size());
-
-    for (pqxx::row::size_type column = 0; column < holds_bytes.size(); ++column) {
-      const pqxx::field field = fields[column];
+    // A field holds a share of the result, so one iterator is cheaper than a field for each cell.
+    pqxx::const_row_iterator field = fields.begin();
+    for (std::size_t column = 0; column < holds_bytes.size(); ++column, ++field) {
       if (field.is_null()) continue;
       row.cells[column] =
           holds_bytes[column] ? pqxx::binarystring(field).str() : std::string(field.c_str(), field.size());
