@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <climits>
 
-#include <Poco/Net/HTTPServerRequest.h>
+#include <Poco/Net/HTTPServerRequestImpl.h>
 #include <Poco/Net/HTTPServerResponse.h>
+#include <Poco/Net/StreamSocket.h>
 #include <Poco/URI.h>
 
 #include "meta/text.h"
@@ -19,10 +21,27 @@ using store::Refusal;
 
 constexpr std::size_t piece_bytes = 16384;
 constexpr std::chrono::seconds longest_drain{5};
+/// Poco's streams send this much at a time, and each packet wakes the client.
+constexpr std::size_t poco_buffer_bytes = 4096;
 
 Refusal cut_short() { return {Reason::bad_request, "the request was cut short"}; }
 Refusal too_large(std::uint64_t limit) {
   return {Reason::too_large, "the request is over the limit of {} bytes", limit};
+}
+
+/// Sends what `output` holds, and then `bytes` in one piece. A failure leaves `output` bad, as one of its own would.
+void send_past(std::ostream& output, Poco::Net::HTTPServerRequest& request, std::string_view bytes) {
+  if (!output.flush()) return;
+  try {
+    Poco::Net::StreamSocket& socket = dynamic_cast<Poco::Net::HTTPServerRequestImpl&>(request).socket();
+    while (!bytes.empty()) {
+      const int sent = socket.sendBytes(bytes.data(), static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX)));
+      if (sent <= 0) return output.setstate(std::ios::badbit);
+      bytes.remove_prefix(sent);
+    }
+  } catch (const Poco::Exception&) {
+    output.setstate(std::ios::badbit);
+  }
 }
 
 }  // namespace
@@ -160,8 +179,13 @@ void Exchange::reply(std::string_view body, std::string_view type, int status) {
   begin_reply(type, status);
   response_.setContentLength64(std::ssize(body));
   std::ostream& output = response_.send();
-  if (method() != "HEAD") output.write(body.data(), std::ssize(body));
-  output.flush();
+  if (method() == "HEAD") body = {};
+  if (body.size() < poco_buffer_bytes) {
+    output.write(body.data(), std::ssize(body));
+  } else {
+    send_past(output, request_, body);
+  }
+  if (!output.flush()) response_.setKeepAlive(false);
 }
 
 void Exchange::stream(std::string_view bytes) {
@@ -170,7 +194,12 @@ void Exchange::stream(std::string_view bytes) {
     response_.setChunkedTransferEncoding(true);
     stream_ = &response_.send();
   }
-  if (!stream_->write(bytes.data(), std::ssize(bytes))) throw ClientGone();
+  if (bytes.size() < poco_buffer_bytes || method() == "HEAD") {
+    stream_->write(bytes.data(), std::ssize(bytes));
+  } else {
+    send_past(*stream_, request_, fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes));
+  }
+  if (!*stream_) throw ClientGone();
 }
 
 void Exchange::finish() {
