@@ -10,7 +10,7 @@ namespace samovar::api {
 meta::Path path_of(const Call& call);
 store::Snapshot snapshot_of(const Call& call);
 
-void reply_with_entries(Call& call, const store::Snapshot& snapshot);
+void reply_with_entries(Call& call, const store::Caller& caller, std::optional<store::Revision> revision);
 void reply_with_file(Call& call, const store::Snapshot::File& file);
 Json as_release(const store::RunStart& start);
 

@@ -1,6 +1,7 @@
 #include "meta/text.h"
 #include "repo-server/api/reading.h"
 #include "repo-server/api/version_json.h"
+#include "repo-server/store/listing.h"
 #include "repo-server/store/snapshot.h"
 #include "repo-server/store/tags.h"
 
@@ -15,6 +16,12 @@ bool cut_to(std::vector<Item>& page, std::int64_t limit) {
   return true;
 }
 
+std::optional<store::Revision> revision_of(const Call& call) {
+  const std::optional<std::string> revision = call.query.text("revision");
+  if (!revision) return std::nullopt;
+  return store::resolve_revision(call.services.repository, call.caller(), path_of(call), *revision);
+}
+
 void health(Call& call) {
   call.services.repository.head();
   call.exchange.reply(Json().text("status", "ok"));
@@ -24,7 +31,7 @@ void head(Call& call) {
   call.exchange.reply(Json().integer("revision", call.caller().head).text("user", call.caller().access.user()));
 }
 
-void entries(Call& call) { reply_with_entries(call, snapshot_of(call)); }
+void entries(Call& call) { reply_with_entries(call, call.caller(), revision_of(call)); }
 
 void content(Call& call) {
   const store::Snapshot snapshot = snapshot_of(call);
@@ -44,10 +51,9 @@ void export_tree(Call& call) {
   snapshot.walk(top, with_secrets, [&](const store::Snapshot::File& file) {
     store::Version entry = file.version;
     entry.size = std::ssize(file.bytes);
-    call.exchange.stream(as_entry(entry).line());
-    if (entry.is_directory()) return;
-    call.exchange.stream(file.bytes);
-    call.exchange.stream("\n");
+    std::string record = as_entry(entry).line();
+    if (!entry.is_directory()) record.append(file.bytes) += '\n';
+    call.exchange.stream(record);
   });
   call.exchange.stream(Json().flag("end", true).line());
 }
@@ -78,23 +84,17 @@ void history(Call& call) {
 
 meta::Path path_of(const Call& call) { return meta::Path(call.query.text("path").value_or("/")); }
 
-store::Snapshot snapshot_of(const Call& call) {
-  store::Repository& repository = call.services.repository;
-  const std::optional<std::string> revision = call.query.text("revision");
-  if (!revision) return {repository, call.caller()};
-  return {repository, call.caller(), store::resolve_revision(repository, call.caller(), path_of(call), *revision)};
-}
+store::Snapshot snapshot_of(const Call& call) { return {call.services.repository, call.caller(), revision_of(call)}; }
 
-void reply_with_entries(Call& call, const store::Snapshot& snapshot) {
-  const meta::Path path = path_of(call);
+void reply_with_entries(Call& call, const store::Caller& caller, std::optional<store::Revision> revision) {
   const std::int64_t limit = limit_of(call, 1000);
   const meta::Path after(call.query.text("after").value_or("/"));
-  const store::Version top = snapshot.find(path);
-  std::vector<store::Version> page = snapshot.list(path, {call.query.flag("recursive"), after.key(), limit + 1});
+  store::Listing listing = store::list_directory(call.services.repository, caller, revision, path_of(call),
+                                                 {call.query.flag("recursive"), after.key(), limit + 1});
   Json reply;
-  if (cut_to(page, limit)) reply.text("next", page.back().path);
-  reply.integer("revision", snapshot.revision()).object("entry", as_entry(top)).array("entries", page, as_entry);
-  call.exchange.reply(reply);
+  if (cut_to(listing.entries, limit)) reply.text("next", listing.entries.back().path);
+  reply.integer("revision", listing.revision).object("entry", as_entry(listing.top));
+  call.exchange.reply(reply.array("entries", listing.entries, as_entry));
 }
 
 void reply_with_file(Call& call, const store::Snapshot::File& file) {

@@ -31,8 +31,7 @@ void content(Call& call) {
 
 void entries(Call& call) {
   const runs::WorkerCall worker = worker_of(call);
-  const store::Caller caller = worker.caller();
-  reply_with_entries(call, store::Snapshot(call.services.repository, caller, worker.run().revision));
+  reply_with_entries(call, worker.caller(), worker.run().revision);
 }
 
 void shards(Call& call) {

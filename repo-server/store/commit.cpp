@@ -10,6 +10,7 @@
 #include "repo-server/store/audit.h"
 #include "repo-server/store/callers.h"
 #include "repo-server/store/connection_users.h"
+#include "repo-server/store/listing.h"
 #include "repo-server/store/locks.h"
 
 namespace samovar::store {
@@ -193,6 +194,7 @@ Committed Commit::apply(Repository& repository) && {
          header_.id.empty() ? nullptr : Value(Bytes{header_.id})});
     editor.store_files(items);
     done.versions = draft.save(items, done.revision);
+    update_listings(transaction.sql(), done.revision, done.versions);
     audit_commit(transaction.sql(), caller_, done.revision, done.versions);
   });
   return done;

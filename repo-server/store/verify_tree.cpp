@@ -54,6 +54,18 @@ constexpr auto rules = std::to_array<Rule>({
     {"a version is missing from its directory's history",
      "select v.path from sv_version v cross join sv_place p where p.id = v.place_id and p.id <> 0 and not exists ("
      "select 1 from sv_directory_change c where c.place_id = p.parent_id and c.revision = v.revision)"},
+    {"a newest version is missing from a listing",
+     "select v.path from sv_version v cross join sv_place p where p.id = v.place_id "
+     "and v.until_revision = 9223372036854775807 and (p.id <> 0 and not exists ("
+     "select 1 from sv_listing l where l.place_id = p.parent_id and l.path_key = p.path_key) or v.kind = 'directory' "
+     "and not exists (select 1 from sv_listing l where l.place_id = p.id and l.path_key = p.path_key))"},
+    {"a listing shows what is not the newest version",
+     "select l.path from sv_listing l where not exists ("
+     "select 1 from sv_place p cross join sv_version v cross join sv_revision r where p.path_key = l.path_key "
+     "and v.place_id = p.id and v.until_revision = 9223372036854775807 and r.revision = v.revision "
+     "and (l.place_id = p.parent_id or l.place_id = p.id and v.kind = 'directory') and l.artifact_id = v.artifact_id "
+     "and l.number = v.number and l.revision = v.revision and l.kind = v.kind and l.path = v.path and l.size = v.size "
+     "and l.author = r.author and l.committed_at = r.committed_at)"},
     {"a version's size is not its blob's",
      "select v.path from sv_version v cross join sv_blob b where b.id = v.blob_id and b.size <> v.size"},
     {"a blob belongs to no version",

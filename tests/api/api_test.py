@@ -72,6 +72,45 @@ class ApiTest(unittest.TestCase):
         fault = self.refusal(422, self.admin.commit, ("/a.ktr", b"<transformation>\n<<<<<<< HEAD\n")).problems[0]
         self.assertIn("/a.ktr:2: a merge conflict marker", fault["message"])
 
+    def test_a_listing_in_any_revision_agrees_with_the_tree(self):
+        def move(path, to):
+            return {"action": "move", "path": path, "to": to}
+
+        for changes in ([("/a/x", b"1"), ("/a/b/y", b"22"), ("/a.txt", b""), {"action": "mkdir", "path": "/e"}], [("/a/x", b"333")],
+                        [move("/a/x", "/t"), move("/a.txt", "/a/x"), move("/t", "/a.txt")], [move("/a", "/A")], [move("/A/b", "/e/b")],
+                        [{"action": "delete", "path": "/e", "recursive": True}, ("/e", b"file")],
+                        [{"action": "restore", "path": "/a/b", "revision": 2}]):
+            head = self.admin.commit(*changes)["revision"]
+            for revision in range(head + 1):
+                whole = self.admin.get("entries", revision=revision, recursive="true")
+                for top in [whole["entry"], *whole["entries"]]:
+                    held = [entry for entry in whole["entries"] if (entry["path"].rpartition("/")[0] or "/") == top["path"]]
+                    self.assertEqual(self.admin.get("entries", path=top["path"], revision=revision),
+                                     {"revision": revision, "entry": top, "entries": held})
+        page = self.admin.get("entries", limit=2)
+        rest = self.admin.get("entries", after=page["next"])
+        self.assertEqual([entry["path"] for entry in page["entries"] + rest["entries"]], ["/A", "/a.txt", "/e"])
+        self.assertEqual(self.daemon.command("verify").returncode, 0)
+
+    def test_a_change_through_one_server_holds_at_once_on_another(self):
+        other = self.enterContext(Daemon(self.url, "--key-file", self.daemon.data / "secrets.key"))
+        reader = other.client(self.user("reader", "read").token)
+        for content in (b"1", b"22"):
+            self.admin.commit(("/a/x", content))
+            self.assertEqual([entry["size"] for entry in reader.get("entries", path="/a")["entries"]], [len(content)])
+        self.admin.send("PATCH", "users/reader", {"rights": []})
+        self.refusal(403, reader.get, "entries", path="/a")
+        self.daemon.client(reader.token).send("DELETE", "session")
+        self.refusal(401, reader.get, "entries", path="/a")
+
+    def test_large_and_small_replies_share_a_connection(self):
+        files = {f"/{index}": bytes([index]) * size for index, size in enumerate([0, 4095, 4096, 1, 3_000_000, 4000, 2])}
+        self.admin.commit(*files.items())
+        self.assertEqual({path: self.admin.get("content", path=path) for path in files}, files)
+        self.assertEqual(self.admin.send("HEAD", "content", path="/4"), b"")
+        _, _, *exported, _ = records(self.admin.get("export"))
+        self.assertEqual({record["path"]: content for record, content in exported}, files)
+
     def test_export_spans_pages(self):
         files = {f"/many/{number:04}.txt": b"%d\n" % number for number in range(1100)}
         self.admin.commit(*files.items(), ("/many.txt", b"beside"))

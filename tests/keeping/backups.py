@@ -1,5 +1,6 @@
 """backup, restore and verify."""
 import random
+import re
 import subprocess
 
 from daemon import Daemon
@@ -56,6 +57,18 @@ class BackupTest(Filled):
         self.assertEqual(self.lines("ls", SAMOVAR_URL=copy.url, **maria), ["store/"])
         self.server("restore", self.file, on=copy, exits=1, says="holds a repository already")
 
+    def test_one_from_before_the_table_of_listings(self):
+        self.server("backup", self.file)
+        plain = subprocess.check_output(["zstd", "-dc", self.file])
+        tables, rows = plain.rsplit(b"end ", 1)
+        tables, listing = tables.split(b"table sv_listing ")
+        older = b"%send %d\n" % (re.sub(rb"schema \d+", b"schema 10", tables, count=1), int(rows) - listing.count(b"\n+"))
+        self.write({"older": subprocess.check_output(["zstd", "-c"], input=older)})
+        copy = self.empty(self.database.fresh())
+        self.server("restore", self.folder / "older", on=copy)
+        self.server("verify", on=copy)
+        self.assertEqual(copy.start().client(self.admin.token).get("entries"), self.admin.get("entries"))
+
     def test_a_damaged_backup_leaves_nothing(self):
         self.server("backup", self.file)
         whole, copy = self.file.read_bytes(), self.empty(self.database.fresh())
@@ -96,6 +109,8 @@ class VerifyTest(Filled):
             ("version", "path = '/x'", "path = '/noise'", "size = 2500000", "another path's place: /x"),
             ("version", "revision = 2", "revision = 1", "path = '/shared'", "outside any directory: /shared/cities.ktr"),
             ("place", "changed_in = changed_in - 3", "changed_in = changed_in + 3", "id = 0", "does not know of a change"),
+            ("listing", "number = 5", "number = 1", "path = '/noise'", "is not the newest version: /noise"),
+            ("listing", "place_id = -1", "place_id = 0", "path = '/noise'", "missing from a listing: /noise"),
             ("repository", "head = 3", "head = 4", "id = 1", "revisions are missing"),
             ("repository", "last_id = last_id - 5", "last_id = last_id + 5", "id = 1", "the counter has not reached"),
             ("binding", "connection_id = -connection_id", "connection_id = -connection_id", "1 = 1", "sv_version lacks"),
