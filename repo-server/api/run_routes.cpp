@@ -78,6 +78,8 @@ void log(Call& call) {
     throw Refusal(Reason::bad_request, "'from' must be from 0 to {}", run.log_bytes);
   std::string text;
   call.services.repository.database().read([&](store::Connection& sql) { text = runs::read_log(sql, run.id, from); });
+  // The caller's rights were checked against what the run had used by then, so later lines must wait.
+  text.resize(std::min<std::size_t>(text.size(), run.log_bytes - from));
   const std::int64_t next = from + std::ssize(text);
   Json reply = Json().object("run", as_run(run)).text("text", text).integer("next", next);
   call.exchange.reply(reply.flag("complete", run.has_ended() && next >= run.log_bytes));
