@@ -314,10 +314,13 @@ meta::Path Editor::make_way(const meta::Path& path) {
   return free;
 }
 
-/// Nobody may carry a secret that they cannot read to where they can.
+/// Nobody may carry a secret that they cannot read to where they can, or to where they can make a run print it.
 void Editor::guard_secrets(const Content& content, const auth::Access& then, const meta::Path& from,
                            const meta::Path& to) const {
-  if (content.secrets != 0 && access_.allows(Right::secrets, to)) then.require(Right::secrets, from);
+  if (content.secrets == 0 || then.allows(Right::secrets, from)) return;
+  for (const Right right : {Right::secrets, Right::run}) {
+    if (access_.allows(right, to)) then.require(right, from);
+  }
 }
 
 const Commit::Step* Editor::put_of(const Item& item) const {
