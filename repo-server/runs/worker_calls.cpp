@@ -1,10 +1,16 @@
 #include "repo-server/runs/worker_calls.h"
 
+#include <algorithm>
+#include <set>
+
 #include "auth/token.h"
+#include "meta/obfuscation.h"
+#include "meta/text.h"
 #include "repo-server/runs/foreign.h"
 #include "repo-server/runs/probes.h"
 #include "repo-server/store/probe_files.h"
 #include "repo-server/store/refusal.h"
+#include "repo-server/store/sealed_secrets.h"
 
 namespace samovar::runs {
 namespace {
@@ -31,6 +37,43 @@ void check_texts(const Report& report) {
     for (const std::string& name : {step.transformation, step.name, step.path})
       store::require_text("a name", name, meta::max_path_bytes);
   }
+}
+
+/// The passwords in what a run has read, in each spelling that a step could come by.
+std::set<std::string> passwords_read_by(Connection& sql, const auth::Keyring& keys, RunId run) {
+  // To mask a very short one would only garble the log, and give it away.
+  constexpr std::size_t shortest = 4;
+  std::vector<Id> ids;
+  for (const store::Version& used : read_uses(sql, run)) {
+    if (used.secrets != 0) ids.push_back(used.secrets);
+  }
+  std::set<std::string> passwords;
+  for (const auto& [id, secrets] : store::read_secrets(sql, keys, ids)) {
+    for (const meta::Secret& secret : secrets) {
+      passwords.insert({secret.value, secret.written, meta::escape_xml(secret.value), meta::deobfuscate(secret.value)});
+    }
+  }
+  std::erase_if(passwords,
+                [](const std::string& one) { return one.size() < shortest || meta::find_invalid_utf8(one); });
+  return passwords;
+}
+
+/// All are found before any is replaced, since one may hold or overlap another.
+std::string masked(std::string_view log, const std::set<std::string>& passwords) {
+  std::vector<bool> is_hidden(log.size());
+  for (const std::string& password : passwords) {
+    for (std::size_t at = 0; (at = log.find(password, at)) != std::string_view::npos; at += password.size())
+      std::fill_n(is_hidden.begin() + static_cast<std::ptrdiff_t>(at), password.size(), true);
+  }
+  std::string shown;
+  for (std::size_t at = 0; at < log.size(); ++at) {
+    if (!is_hidden[at]) {
+      shown += log[at];
+    } else if (at == 0 || !is_hidden[at - 1]) {
+      shown += "***";
+    }
+  }
+  return shown;
 }
 
 Ending ending_of(const Run& run, const Report::Outcome& outcome) {
@@ -126,7 +169,8 @@ bool WorkerCall::record(Connection& sql, const Report& report) {
   if (!is_new) return false;
   if (report.rows != run_.rows) sql.query("update sv_run set row_count = ? where id = ?", {report.rows, run_.id});
   // The worker keeps to the limit, and then adds the end of the log.
-  if (run_.log_bytes <= (queue_.policy().log_megabytes + 1) << 20) append_log(sql, run_, report.log);
+  if (!report.log.empty() && run_.log_bytes <= (queue_.policy().log_megabytes + 1) << 20)
+    append_log(sql, run_, masked(report.log, passwords_read_by(sql, queue_.repository().keys(), run_.id)));
   write_entries(sql, run_.id, report.entries);
   write_steps(sql, run_.id, report.steps);
   if (report.running_entries) write_running_entries(sql, run_.id, *report.running_entries);
