@@ -11,6 +11,7 @@
 #include "engine/runtime/exchange.h"
 #include "engine/runtime/plan.h"
 #include "engine/runtime/transformation.h"
+#include "engine/runtime/wall_clock.h"
 #include "engine/steps/input/machine.h"
 #include "meta/text.h"
 
@@ -19,8 +20,6 @@ namespace {
 
 using Kind = LogTable::Kind;
 using Steps = std::vector<StepProgress>;
-
-std::int64_t now() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
 
 std::int64_t number_or(std::int64_t otherwise, std::string_view text) {
   return meta::parse_integer<std::int64_t>(meta::trimmed(text)).value_or(otherwise);
@@ -83,7 +82,7 @@ class LoggedRun::Record {
   }
 
   bool begin() {
-    facts.range.end = facts.range.dependency_date = began_ = now();
+    facts.range.end = facts.range.dependency_date = began_ = milliseconds_now();
     inherit();
     for (LogTable& table : wanted_) {
       guard("log table " + table.table, [&] {
@@ -114,7 +113,7 @@ class LoggedRun::Record {
   }
 
   void watch(const ProgressBoard::Source& source, std::vector<std::jthread>& threads) {
-    steps_began_ = now();
+    steps_began_ = milliseconds_now();
     const auto repeat = [&](Period period, void (Record::*action)(const Steps&)) {
       if (period.count() <= 0) return;
       threads.push_back(every(period, [this, source, action] {
@@ -153,7 +152,7 @@ class LoggedRun::Record {
       add_counts(is_job_ ? result.lines : count_lines(info_, steps), result.errors, row);
       write(*main, [&](LogWriter& writer) {
         if (!writer.update(row)) writer.insert({&row, 1});
-        writer.expire(now());
+        writer.expire(milliseconds_now());
       });
     }
     if (targets_.contains(Kind::step)) append(Kind::step, step_rows(steps));
@@ -205,7 +204,7 @@ class LoggedRun::Record {
   void append(const Target& target, const std::vector<LogRow>& rows) {
     write(target, [&](LogWriter& writer) {
       writer.insert(rows);
-      writer.expire(now());
+      writer.expire(milliseconds_now());
     });
   }
 
@@ -243,9 +242,13 @@ class LoggedRun::Record {
 
   /// With what every table may ask for.
   LogRow row_for(std::string channel) const {
-    return {{"ID_BATCH", facts.batch_id}, {"ID_JOB", facts.batch_id}, {"CHANNEL_ID", std::move(channel)},
-            {"TRANSNAME", name_},         {"JOBNAME", name_},         {"LOGDATE", now()},
-            {"LOG_DATE", now()}};
+    return {{"ID_BATCH", facts.batch_id},
+            {"ID_JOB", facts.batch_id},
+            {"CHANNEL_ID", std::move(channel)},
+            {"TRANSNAME", name_},
+            {"JOBNAME", name_},
+            {"LOGDATE", milliseconds_now()},
+            {"LOG_DATE", milliseconds_now()}};
   }
 
   LogRow run_row(const std::string& status) const {
@@ -331,9 +334,10 @@ class LoggedRun::Record {
         rows.back()["METRICS_DESCRIPTION"] = of_step ? "Execute a step" : "Execute a transformation";
       }
     };
-    add(channels_.of_run(), false, began_, now());
+    add(channels_.of_run(), false, began_, milliseconds_now());
     for (std::size_t index = 0; steps_began_ != 0 && index < steps.size(); ++index) {
-      add(channels_.of_part(index), true, steps_began_, std::min(now(), steps_began_ + steps[index].milliseconds));
+      add(channels_.of_part(index), true, steps_began_,
+          std::min(milliseconds_now(), steps_began_ + steps[index].milliseconds));
     }
     return rows;
   }

@@ -1,7 +1,6 @@
 #include "engine/expressions/value.h"
 
-#include <chrono>
-
+#include "engine/runtime/wall_clock.h"
 #include "engine/text/letter_case.h"
 #include "engine/text/measures.h"
 #include "engine/value/characters.h"
@@ -82,9 +81,7 @@ LocalTime LocalTime::of(Timestamp time) {
           milliseconds_of({floor_modulo(local, seconds_per_day), time.nanoseconds})};
 }
 
-Timestamp now() {
-  return timestamp_of(std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1));
-}
+Timestamp now() { return timestamp_of(milliseconds_now()); }
 
 Timestamp LocalTime::moment() const {
   const Timestamp in_day = timestamp_of(millisecond);

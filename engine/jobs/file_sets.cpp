@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/runtime/wall_clock.h"
 #include "engine/value/conversion.h"
 #include "meta/text.h"
 
@@ -97,8 +98,7 @@ Location NameStamp::on(const Location& file, std::optional<std::int64_t> time) c
   if (uses_format && !format.empty()) mask = format;
   if (mask.empty()) return file;
   Column moment(Type::date);
-  moment.push<std::int64_t>(
-      time.value_or(std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1)));
+  moment.push<std::int64_t>(time.value_or(milliseconds_now()));
   const ColumnPtr text = Converter::to_text({.type = Type::date, .mask = mask}, {})(share(std::move(moment)));
   Location stamped = file;
   const std::size_t mark = file.path.find_last_of("./");

@@ -2,11 +2,10 @@
 
 #include "engine/modules/network/amqp_link.h"
 #include "engine/modules/network/rabbitmq.h"
+#include "engine/runtime/wall_clock.h"
 
 namespace samovar::engine {
 namespace {
-
-using namespace std::chrono_literals;
 
 pn_atom_t atom_of(const std::string& text) { return {.type = PN_STRING, .u = {.as_bytes = bytes_of(text)}}; }
 
@@ -88,7 +87,7 @@ class Sender final : public MessageSender {
     if (!from.id.empty()) pn_message_set_id(message, atom_of(from.id));
     if (!from.correlation_id.empty()) pn_message_set_correlation_id(message, atom_of(from.correlation_id));
     if (!from.type.empty()) pn_message_set_subject(message, from.type.c_str());
-    const std::int64_t now = std::chrono::system_clock::now().time_since_epoch() / 1ms;
+    const std::int64_t now = milliseconds_now();
     if (sending_.milliseconds_to_live > 0) {
       pn_message_set_ttl(message, sending_.milliseconds_to_live);
       pn_message_set_expiry_time(message, now + sending_.milliseconds_to_live);
