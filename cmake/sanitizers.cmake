@@ -5,7 +5,13 @@ if(SANITIZE STREQUAL address)
   # One build serves all three of AddressSanitizer, UndefinedBehaviorSanitizer and the fuzzers.
   set(checks address,undefined,fuzzer-no-link)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS -w")
+# Optimising checked code doubles the build, so it is kept for the loops over bytes and values.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS -w")
+file(GLOB_RECURSE loops engine/value/*.cpp engine/steps/text/*.cpp engine/runtime/sorter.cpp meta/text.cpp meta/xml.cpp)
+function(samovar_optimise_loops)
+  set_source_files_properties(${loops} DIRECTORY engine meta PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+cmake_language(DEFER CALL samovar_optimise_loops)
 add_compile_options(-fsanitize=${checks})
 add_link_options(-fsanitize=${checks})
 

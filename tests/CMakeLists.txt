@@ -24,7 +24,7 @@ endfunction()
 function(samovar_script name)
   add_test(NAME ${name} COMMAND python3 -B ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "SAMOVAR_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+    ENVIRONMENT "SAMOVAR_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;SANITIZE=${SANITIZE}")
 endfunction()
 
 # One test, PREFIX_NAME, for each test_NAME.py of the calling folder.
