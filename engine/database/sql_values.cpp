@@ -1,6 +1,5 @@
 #include "engine/database/sql_values.h"
 
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -8,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/value/calendar.h"
+#include "engine/value/masks/digits.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -52,16 +52,52 @@ int take_offset(std::string_view& text) {
   return sign * seconds;
 }
 
+/// The text that `write(at)` puts at `at`, of at most so many bytes. It returns the end.
+template <typename Write>
+std::string_view written(std::size_t most_bytes, Column& texts, const Write& write) {
+  char* const begin = texts.allocate(most_bytes);
+  char* const end = write(begin);
+  texts.release(most_bytes - static_cast<std::size_t>(end - begin));
+  return {begin, end};
+}
+
+/// Room for any integer or time, and for what `write_digits` spoils.
+constexpr std::size_t short_bytes = 64;
+
+char* write_integer(std::int64_t value, char* at) {
+  const auto bits = static_cast<std::uint64_t>(value);
+  *at = '-';
+  return write_digits(at + static_cast<int>(value < 0), value < 0 ? -bits : bits, 1);
+}
+
+/// Most numbers are amounts with a few decimals, which need neither an exponent nor rounding.
+Cell amount_text(double value, int precision, Column& texts) {
+  constexpr int most_decimals = 4;
+  const int decimals = precision < 0 ? most_decimals : std::min(precision, most_decimals);
+  const std::uint64_t unit = power_of_ten[decimals];
+  const double size = std::abs(value);
+  const double scaled = size * static_cast<double>(unit) + 0x1p52 - 0x1p52;
+  // Up to 15 digits, decimals and doubles map one to one.
+  if (!(scaled < 1e15) || scaled / static_cast<double>(unit) != size) return std::nullopt;
+  return written(short_bytes, texts, [&](char* at) {
+    const auto whole = static_cast<std::uint64_t>(size);
+    const std::uint64_t fraction = static_cast<std::uint64_t>(scaled) - whole * unit;
+    *at = '-';
+    at = write_digits(at + static_cast<int>(std::signbit(value)), whole, 1);
+    if (fraction == 0) return at;
+    *at = '.';
+    at = write_digits(at + 1, fraction, decimals);
+    while (at[-1] == '0') --at;
+    return at;
+  });
+}
+
 std::string number_text(double value, int precision) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
-  // Most numbers need neither an exponent nor rounding, and this is several times quicker.
-  if (const double size = std::abs(value); size == 0 || (size >= 1e-4 && size < 1e15)) {
-    std::array<char, 32> room{};
-    const std::string_view text(room.data(),
-                                std::to_chars(room.begin(), room.end(), value, std::chars_format::fixed).ptr);
+  if (std::string text = fmt::to_string(value); text.find('e') == std::string::npos) {
     const std::size_t decimals = text.size() - std::min(text.size() - 1, text.find('.')) - 1;
-    if (precision < 0 || std::cmp_less_equal(decimals, precision)) return std::string(text);
+    if (precision < 0 || std::cmp_less_equal(decimals, precision)) return text;
   }
   if (precision >= 0) {
     const Decimal exact = *Decimal::from_double(value);
@@ -71,13 +107,26 @@ std::string number_text(double value, int precision) {
 }
 
 /// Two digits for each number, after a separator.
-void append_pairs(char first_separator, char separator, std::initializer_list<std::int64_t> numbers,
-                  std::string& text) {
-  for (const std::int64_t number : numbers) {
-    text += std::exchange(first_separator, separator);
-    text += static_cast<char>('0' + number / 10);
-    text += static_cast<char>('0' + number % 10);
-  }
+char* write_pair(char separator, std::int64_t number, char* at) {
+  *at++ = separator;
+  *at++ = static_cast<char>('0' + number / 10);
+  *at++ = static_cast<char>('0' + number % 10);
+  return at;
+}
+
+/// For a date as `yyyy-mm-dd`, which nearly all are.
+std::optional<std::int64_t> take_plain_day(std::string_view& text) {
+  constexpr std::size_t size = 10;
+  if (text.size() < size || text[4] != '-' || text[7] != '-' || (text.size() > size && text[size] != ' ')) return {};
+  const std::uint64_t digits =
+      (load_bytes<std::uint32_t>(text.data()) | std::uint64_t{load_bytes<std::uint16_t>(&text[5])} << 32 |
+       std::uint64_t{load_bytes<std::uint16_t>(&text[8])} << 48) ^
+      in_every_byte('0');
+  if (((digits | (digits + in_every_byte(0x7f - 9))) & in_every_byte(0x80)) != 0) return {};
+  const auto number = static_cast<std::int64_t>(gather_digits(digits));
+  if (number / 100 % 100 == 0 || number % 100 == 0) return {};
+  text.remove_prefix(size);
+  return day_of(number / 10'000, number / 100 % 100, number % 100);
 }
 
 template <typename Value>
@@ -102,6 +151,37 @@ std::vector<Type> SqlValues::bound_types(const Layout& layout, std::span<const s
   return types;
 }
 
+[[gnu::always_inline]] inline Cell SqlValues::text_of(const Column& column, std::size_t row, const Field& field,
+                                                      Column& texts) const {
+  if (column.is_null(row)) return std::nullopt;
+  switch (column.type()) {
+    case Type::integer:
+      return written(short_bytes, texts,
+                     [&](char* at) { return write_integer(column.values<std::int64_t>()[row], at); });
+    case Type::number: {
+      const double value = column.values<double>()[row];
+      const Cell amount = amount_text(value, field.precision, texts);
+      return amount ? *amount : texts.keep(number_text(value, field.precision));
+    }
+    case Type::big_number: return texts.keep(column.values<Decimal>()[row].to_string());
+    case Type::boolean:
+      if (column.values<std::uint8_t>()[row] != 0) return has_booleans_ ? "1" : "Y";
+      return has_booleans_ ? "0" : "N";
+    case Type::date:
+      return written(short_bytes, texts, [&](char* at) {
+        return write_time(timestamp_of(column.values<std::int64_t>()[row]), field.precision == 1, at);
+      });
+    case Type::timestamp:
+      return written(short_bytes, texts,
+                     [&](char* at) { return write_time(column.values<Timestamp>()[row], false, at); });
+    default: {
+      const std::string_view text = column.values<std::string_view>()[row];
+      if (!text.empty()) return text;
+      return keeps_empty_text_ || column.type() == Type::binary ? Cell("") : std::nullopt;
+    }
+  }
+}
+
 BoundRows SqlValues::bind(const Batch& batch, const Layout& layout, std::span<const std::size_t> fields) const {
   BoundRows bound{fields.size(), std::vector<SqlValue>(fields.size() * batch.rows), batch};
   const std::vector<Type> types = bound_types(layout, fields);
@@ -114,49 +194,28 @@ BoundRows SqlValues::bind(const Batch& batch, const Layout& layout, std::span<co
   return bound;
 }
 
-Cell SqlValues::text_of(const Column& column, std::size_t row, const Field& field, Column& texts) const {
-  if (column.is_null(row)) return std::nullopt;
-  switch (column.type()) {
-    case Type::integer: {
-      const fmt::format_int digits(column.values<std::int64_t>()[row]);
-      return texts.keep({digits.data(), digits.size()});
-    }
-    case Type::number: return texts.keep(number_text(column.values<double>()[row], field.precision));
-    case Type::big_number: return texts.keep(column.values<Decimal>()[row].to_string());
-    case Type::boolean:
-      if (column.values<std::uint8_t>()[row] != 0) return has_booleans_ ? "1" : "Y";
-      return has_booleans_ ? "0" : "N";
-    case Type::date:
-      return texts.keep(time_text(timestamp_of(column.values<std::int64_t>()[row]), field.precision == 1));
-    case Type::timestamp: return texts.keep(time_text(column.values<Timestamp>()[row], false));
-    default: {
-      const std::string_view text = column.values<std::string_view>()[row];
-      if (!text.empty()) return text;
-      return keeps_empty_text_ || column.type() == Type::binary ? Cell("") : std::nullopt;
-    }
-  }
-}
-
-std::string SqlValues::time_text(Timestamp time, bool only_day) const {
-  if (family_ == SqlFamily::sqlite) return std::to_string(milliseconds_of(time));
+char* SqlValues::write_time(Timestamp time, bool only_day, char* at) const {
+  if (family_ == SqlFamily::sqlite) return write_integer(milliseconds_of(time), at);
   const int offset = zone_.offset_at(time.seconds);
   const CivilDate date = date_of(floor_divide(time.seconds + offset, seconds_per_day));
   const bool is_postgresql = family_ == SqlFamily::postgresql;
   const bool is_bc = is_postgresql && date.year < 1;
   const int year = is_bc ? 1 - date.year : date.year;
-  std::string text = year >= 1000 ? std::to_string(year) : fmt::format("{:04}", year);
-  append_pairs('-', '-', {date.month, date.day}, text);
+  at = year >= 0 ? write_digits(at, year, 4) : fmt::format_to(at, "{:04}", year);
+  at = write_pair('-', date.day, write_pair('-', date.month, at));
   if (!only_day) {
     const std::int64_t clock = floor_modulo(time.seconds + offset, seconds_per_day);
-    append_pairs(' ', ':', {clock / 3600, clock / 60 % 60, clock % 60}, text);
-    if (time.nanoseconds != 0) text += fmt::format(".{:06}", time.nanoseconds / 1000);
+    at = write_pair(':', clock % 60, write_pair(':', clock / 60 % 60, write_pair(' ', clock / 3600, at)));
+    if (time.nanoseconds != 0) {
+      *at = '.';
+      at = write_digits(at + 1, time.nanoseconds / 1000, 6);
+    }
     // A column without a zone ignores the offset, and keeps the wall clock.
     const int away = std::abs(offset);
-    if (is_postgresql) append_pairs(offset < 0 ? '-' : '+', ':', {away / 3600, away / 60 % 60}, text);
-    if (is_postgresql && away % 60 != 0) append_pairs(':', ':', {away % 60}, text);
+    if (is_postgresql) at = write_pair(':', away / 60 % 60, write_pair(offset < 0 ? '-' : '+', away / 3600, at));
+    if (is_postgresql && away % 60 != 0) at = write_pair(':', away % 60, at);
   }
-  if (is_bc) text += " BC";
-  return text;
+  return is_bc ? fmt::format_to(at, " BC") : at;
 }
 
 /// Reads a year, a date, a time of day or both, with or without an offset.
@@ -164,7 +223,10 @@ std::optional<Timestamp> SqlValues::parse_time(std::string_view text) const {
   const bool is_bc = text.ends_with(" BC");
   if (is_bc) text.remove_suffix(3);
   std::int64_t day = 0;
-  if (text.find(':') >= text.find('-')) {
+  if (const auto plain_day = is_bc ? std::nullopt : take_plain_day(text)) {
+    day = *plain_day;
+    take_prefix(" ", text);
+  } else if (text.find(':') >= text.find('-')) {
     const int year = take_number(text);
     const int month = take_prefix("-", text) ? take_number(text) : 1;
     const int day_of_month = take_prefix("-", text) ? take_number(text) : 1;
@@ -206,7 +268,7 @@ bool SqlValues::push_parsed(std::string_view text, Column& column) const {
   }
 }
 
-void SqlValues::push(Cell cell, const Field& field, Column& column) const {
+[[gnu::flatten]] void SqlValues::push(Cell cell, const Field& field, Column& column) const {
   if (!cell || (cell->empty() && field.type != Type::binary && !(field.type == Type::string && keeps_empty_text_))) {
     column.push_null();
   } else if (!push_parsed(*cell, column)) {

@@ -36,7 +36,7 @@ class SqlValues {
 
  private:
   Cell text_of(const Column& column, std::size_t row, const Field& field, Column& texts) const;
-  std::string time_text(Timestamp time, bool only_day) const;
+  char* write_time(Timestamp time, bool only_day, char* at) const;
   std::optional<Timestamp> parse_time(std::string_view text) const;
   bool push_parsed(std::string_view text, Column& column) const;
 

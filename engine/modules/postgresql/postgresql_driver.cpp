@@ -5,6 +5,7 @@
 
 #include "engine/modules/postgresql/postgresql_bulk.h"
 #include "engine/runtime/environment.h"
+#include "engine/text/byte_scanner.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -112,18 +113,21 @@ class CopyCursor final : public Cursor {
       while (PGresult* reply = PQgetResult(connection_)) checked(connection_, reply);
       return false;
     }
-    char* at = line_.get();
-    const char* const end = at + size;
-    const bool has_escapes = std::memchr(at, '\\', size) != nullptr;
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      if (at >= end) throw SqlError("the query's columns changed while it began", true);
-      auto* const stop = static_cast<char*>(std::memchr(at, '\t', end - at));
-      const std::string_view text(at, stop != nullptr ? stop : end - 1);
+    char* const line = line_.get();
+    const auto bytes = static_cast<std::size_t>(size);
+    ByteScanner marks({line, bytes}, {'\t', '\n', '\\', '\\', '\\'});
+    for (std::size_t column = 0, begin = 0; column < row.size(); ++column) {
+      std::size_t end = marks.next();
       // Nulls and bytes begin with an escape too.
-      row[column] = has_escapes && text.find('\\') != std::string_view::npos
-                        ? unescaped(at, fields_[column].type == Type::binary)
-                        : text;
-      at += text.size() + 1;
+      const bool has_escapes = end < bytes && line[end] == '\\';
+      while (end < bytes && line[end] == '\\') end = marks.next();
+      if (end == bytes) throw SqlError("the query's columns changed while it began", true);
+      if (has_escapes) {
+        row[column] = unescaped(line + begin, fields_[column].type == Type::binary);
+      } else {
+        row[column].emplace(line + begin, end - begin);
+      }
+      begin = end + 1;
     }
     return true;
   }

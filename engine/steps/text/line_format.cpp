@@ -1,9 +1,12 @@
 #include "engine/steps/text/line_format.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <numeric>
 
 #include "engine/value/java_text.h"
+#include "engine/value/masks/digits.h"
 
 namespace samovar::engine {
 namespace {
@@ -30,15 +33,43 @@ char* append(std::string_view text, char* at) {
   return at + 1;
 }
 
+/// Copies the text, and says whether it may hold one of the `wanted` bytes. Overlapping words serve for any size, as
+/// the end of a loop over bytes is hard for a processor to foresee.
+[[gnu::always_inline]] inline bool copy_and_search(std::string_view text, char* to, const std::array<char, 4>& wanted) {
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  using Bytes = char __attribute__((vector_size(16)));
+  const auto copy = [&]<typename Word>(Word /*width*/, std::size_t at) {
+    const auto word = load_bytes<Word>(text.data() + at);
+    std::memcpy(to + at, &word, sizeof word);
+    return std::uint64_t{word};
+  };
+  const auto holds = [&](std::uint64_t first, std::uint64_t second) {
+    const auto bytes = std::bit_cast<Bytes>(Words{first, second});
+    const auto found =
+        std::bit_cast<Words>((bytes == wanted[0]) | (bytes == wanted[1]) | (bytes == wanted[2]) | (bytes == wanted[3]));
+    return (found[0] | found[1]) != 0;
+  };
+  const std::size_t size = text.size();
+  if (size < 4) {
+    const std::uint8_t byte{};
+    return size > 0 && holds(copy(byte, 0) | copy(byte, size / 2) << 8, copy(byte, size - 1));
+  }
+  if (size < 8) return holds(copy(std::uint32_t{}, 0), copy(std::uint32_t{}, size - 4));
+  const std::uint64_t word{};
+  bool found = false;
+  std::size_t at = 0;
+  for (; at + 16 < size; at += 16) found |= holds(copy(word, at), copy(word, at + 8));
+  return holds(copy(word, std::min(at, size - 8)), copy(word, size - 8)) || found;
+}
+
 }  // namespace
 
-LineFormat::LineFormat(Style style, ValueOptions options) : style_(std::move(style)), options_(std::move(options)) {
-  if (style_.enclosure.empty() || !(style_.encloses_when_needed || style_.encloses_strings)) return;
-  const std::string line_breaks = style_.separator.empty() || style_.line_end.empty() ? "" : "\r\n";
-  for (const char byte : style_.enclosure.substr(0, 1) + style_.separator.substr(0, 1) + line_breaks) {
-    may_need_enclosure_[static_cast<unsigned char>(byte)] = true;
-  }
-}
+LineFormat::LineFormat(Style style, ValueOptions options)
+    : style_(std::move(style)),
+      options_(std::move(options)),
+      encloses_any_(!style_.enclosure.empty() && (style_.encloses_when_needed || style_.encloses_strings)),
+      encloses_line_breaks_(encloses_any_ && !style_.separator.empty() && !style_.line_end.empty()),
+      may_need_enclosure_{style_.enclosure[0], style_.separator[0], '\r', '\n'} {}
 
 void LineFormat::add(std::size_t column, const Field& field, std::string name, std::string null_text, bool pads_nulls) {
   const bool is_string = field.type == Type::string;
@@ -83,21 +114,19 @@ ColumnPtr LineFormat::text_of(const Item& item, const Batch& batch) const {
 
 bool LineFormat::needs_enclosure(std::string_view value) const {
   const auto holds = [&](std::string_view part) { return !part.empty() && value.find(part) != std::string_view::npos; };
-  return holds(style_.separator) || holds(style_.enclosure) ||
-         (may_need_enclosure_['\n'] && (holds("\n") || holds("\r")));
+  return holds(style_.separator) || holds(style_.enclosure) || (encloses_line_breaks_ && (holds("\n") || holds("\r")));
 }
 
-inline char* LineFormat::write(std::string_view value, bool enclose, char* at) const {
+[[gnu::always_inline]] inline char* LineFormat::write(std::string_view value, bool enclose, char* at) const {
   // Copying first and looking on the way costs least, since few values need more.
-  bool suspect = false;
-  for (std::size_t index = 0; index < value.size(); ++index) {
-    const char byte = value[index];
-    suspect |= may_need_enclosure_[static_cast<unsigned char>(byte)];
-    at[index] = byte;
-  }
+  const bool suspect = copy_and_search(value, at, may_need_enclosure_) && encloses_any_;
   if (!(enclose && !value.empty() && !style_.enclosure.empty()) && !(suspect && needs_enclosure(value))) {
     return at + value.size();
   }
+  return write_enclosed(value, at);
+}
+
+char* LineFormat::write_enclosed(std::string_view value, char* at) const {
   at = append(style_.enclosure, at);
   for (std::size_t mark = 0; (mark = value.find(style_.enclosure)) != std::string_view::npos;) {
     at = append(style_.enclosure, append(value.substr(0, mark + style_.enclosure.size()), at));

@@ -50,10 +50,13 @@ class LineFormat {
   bool needs_enclosure(std::string_view value) const;
   /// Needs room for twice the value and two enclosures.
   char* write(std::string_view value, bool enclose, char* at) const;
+  char* write_enclosed(std::string_view value, char* at) const;
 
   Style style_;
   ValueOptions options_;
-  std::array<bool, 256> may_need_enclosure_{};
+  bool encloses_any_;
+  bool encloses_line_breaks_;
+  std::array<char, 4> may_need_enclosure_;
   std::vector<Item> items_;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/steps/text/byte_scanner.h"
+#include "engine/text/byte_scanner.h"
 #include "engine/value/column.h"
 
 namespace samovar::engine {
