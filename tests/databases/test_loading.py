@@ -157,6 +157,26 @@ class Mysql(OnEachServer, Runs):
     sleep = "select sleep(600)"
     sleepers = "select count(*) from information_schema.processlist where state = 'User sleep'"
 
+    def test_prepared_inserts_store_what_single_ones_do(self):
+        chance = random.Random(4)
+        rows = [(chance.choice([1, 2, ""]), f"{chance.uniform(-2e4, 2e4):.{chance.randrange(9)}f}" if row != 200 else f"{3e-9:.9f}",
+                 f"{chance.uniform(-9, 9):.20f}", f"{chance.choice([1000, 1999, 9999])}/02/28 23:59:59.{chance.choice([0, 999]):03}",
+                 "".join(chance.choices("a'\\?é😀", k=chance.randrange(4)))) for row in range(400)]
+        fields = {"i": "Integer", "n": "Number", "b": "BigNumber", "d": "Date", "s": "String"}
+        columns = {"i": ["bigint", "bit(2)", "enum('2', '1')", "year", "text"], "n": ["int", "decimal(9,2)", "double", "text"],
+                   "b": ["decimal(30,18)", "float", "text"], "d": ["date", "datetime", "datetime(3)"], "s": ["text", "blob"]}
+        pairs = [(field, kind) for field, kinds in columns.items() for kind in kinds]
+        mapped = [{"column_name": f"c{at}", "stream_name": field} for at, (field, _) in enumerate(pairs)]
+        executions = "select variable_value from information_schema.global_status where variable_name = 'Com_stmt_execute'"
+        self.addCleanup(self.sql, "set global max_prepared_stmt_count = default")
+        for table, size, allowed in (("singly", "1", 9), ("prepared", "4096", 9), ("refused", "4096", 0)):
+            self.sql(f"create table {table} (id serial, {', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(pairs))})"
+                     " character set utf8mb4", f"set global max_prepared_stmt_count = {allowed}")
+            before = self.sql(executions)
+            self.run_steps(typed_rows(fields, rows), load(table, specify_fields="Y", fields={"field": mapped}), SAMOVAR_BATCH_ROWS=size)
+            self.assertEqual(self.sql(executions) != before, table == "prepared")
+            self.assertEqual(*(self.sql(f"select * from {each} order by id") for each in (table, "singly")))
+
     def test_a_table_without_transactions_gets_no_row_twice(self):
         self.sql("create table t (id int not null) engine = MyISAM")
         self.run_steps(typed_rows({"id": "Integer"}, [[1], [""], [3]]), load("t", ignore_errors="Y"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from daemon import Daemon, Refused
 from documents import grid, transformation
 from flows import Flows, read, step, write
-from workspace import BIN
+from workspace import BIN, IS_SANITIZED
 
 KIB, MIB = 1 << 10, 1 << 20
 DISCARD = step("discard", "Dummy")
@@ -33,14 +33,15 @@ class Engine(Flows):
             resource.setrlimit(resource.RLIMIT_DATA, ((megabytes + 100) * MIB,) * 2)
             resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
-        return subprocess.run([BIN / "pan", "-file=main.ktr", "-level=Error"], cwd=self.folder, preexec_fn=cap, text=True,
+        return subprocess.run([BIN / "pan", "-file=main.ktr", "-level=Error"], cwd=self.folder, text=True,
+                              preexec_fn=None if IS_SANITIZED else cap,
                               env={**self.environment, "SAMOVAR_CORES": "2"}, capture_output=True)
 
-    def assert_limit(self, prepare, limit, says, megabytes=50, leeway=1):
+    def assert_limit(self, prepare, limit, says, megabytes=50):
         prepare(limit)
         done = self.run_capped(megabytes)
         self.assertEqual((done.returncode, done.stderr[:500]), (0, ""))
-        prepare(limit + leeway)
+        prepare(limit + 1)
         done = self.run_capped(megabytes)
         self.assertIn(done.returncode, (1, 3), done.stderr[:500])
         self.assertIn(says, done.stderr[:500])
@@ -52,15 +53,14 @@ class Engine(Flows):
         self.assert_limit(lambda depth: self.write({"main.ktr": nested_document(depth)}), 100, "100")
 
     def test_a_line(self):
-        """A row is measured each time that more of it is read."""
         self.draw([read("in", {"text": "String"}), write()])
-        self.assert_limit(lambda size: self.write({"in.csv": b"x" * (size - 1) + b"\n"}), 64 * MIB, "64 M", megabytes=500, leeway=2 * MIB)
+        self.assert_limit(lambda size: self.write({"in.csv": b"x" * size + b"\n"}), 64 * MIB, "64 M", megabytes=500)
 
     def test_an_enclosed_field_of_many_lines(self):
         self.draw([read("in", {"text": "String"}, newline_possible="Y"), write()])
         lines = b"0123456789abcd\"\"\n" * (4 * MIB)
-        self.assert_limit(lambda size: self.write({"in.csv": b'"' + lines[:17 * 3_900_000].ljust(size - 3) + b'"\n'}),
-                          64 * MIB, "64 M", megabytes=500, leeway=2 * MIB)
+        self.assert_limit(lambda size: self.write({"in.csv": b'"' + lines[:17 * 3_900_000].ljust(size - 2) + b'"\n'}),
+                          64 * MIB, "64 M", megabytes=500)
 
     def test_the_digits_of_a_number(self):
         self.draw([read("in", {"number": "BigNumber"}), write()])
@@ -109,7 +109,8 @@ class Server(unittest.TestCase):
     def setUpClass(cls):
         cls.daemon = cls.enterClassContext(Daemon())
         cls.client = cls.daemon.login()
-        resource.prlimit(cls.daemon.process.pid, resource.RLIMIT_CPU, (60, 60))
+        if not IS_SANITIZED:
+            resource.prlimit(cls.daemon.process.pid, resource.RLIMIT_CPU, (60, 60))
 
     def assert_limit(self, send, limit, says):
         send(limit)
@@ -118,7 +119,8 @@ class Server(unittest.TestCase):
         self.assertIn(refusal.exception.status, (400, 413, 422))
         self.assertIn(says, str(refusal.exception))
         status = Path(f"/proc/{self.daemon.process.pid}/status").read_text().split()
-        self.assertLess(int(status[status.index("VmHWM:") + 1]) * KIB, 500 * MIB)
+        if not IS_SANITIZED:
+            self.assertLess(int(status[status.index("VmHWM:") + 1]) * KIB, 500 * MIB)
 
     def test_a_document(self):
         self.assert_limit(lambda size: self.client.commit(("/big.ktr", padded_document(size).encode())), 16 * MIB, "16 MiB")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from documents import HERE, assign, call, fail, job, note, text_output, transformation, xml
 from entries import TO_RESULT, Entries, entry, route, shell, table
+from workspace import IS_SANITIZED
 
 FROM_RESULT = {"name": "from result", "type": "RowsFromResult"}
 
@@ -145,6 +146,7 @@ class Loops(Entries):
         self.assertEqual(os.path.getsize(self.folder / "turns"), 2 * turns)
         return int(self.read("peak").split()[1])
 
+    @unittest.skipIf(IS_SANITIZED, "it measures memory")
     def test_a_hundred_thousand_turns_take_no_more_memory_than_a_few(self):
         self.assertLess(self.peak_kib(100_000), self.peak_kib(100) + 3000)
 

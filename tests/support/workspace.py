@@ -6,6 +6,8 @@ import unittest
 from pathlib import Path
 
 BIN = Path(os.environ.get("SAMOVAR_BIN", Path(__file__).resolve().parents[2] / "build/bin"))
+# A sanitizer maps terabytes and holds freed memory back, so memory cannot be capped or measured under one.
+IS_SANITIZED = bool(os.environ.get("SANITIZE"))
 
 
 class Workspace(unittest.TestCase):
