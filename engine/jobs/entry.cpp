@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "engine/runtime/registry.h"
+#include "engine/runtime/wall_clock.h"
 #include "engine/value/conversion.h"
 
 namespace samovar::engine {
@@ -12,9 +13,7 @@ namespace samovar::engine {
 bool EntryContext::sleep(std::chrono::milliseconds time) const {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  // A longer time would overflow the clock, and be over at once.
-  const std::chrono::milliseconds longest = std::chrono::years(100);
-  std::condition_variable_any().wait_for(lock, stop.get_token(), std::min(time, longest), [] { return false; });
+  std::condition_variable_any().wait_for(lock, stop.get_token(), std::min(time, longest_wait), [] { return false; });
   return !stop.stop_requested();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/runtime/wall_clock.h"
 #include "engine/value/packed_rows.h"
 #include "meta/error.h"
 
@@ -155,7 +156,7 @@ void Exchange::leave(Party& party) {
 
 void Exchange::sleep(Party& party, std::chrono::milliseconds time) {
   std::unique_lock lock(mutex_);
-  party.wake.wait_for(lock, time, [&] { return stopped_ || sleeps_ended_; });
+  party.wake.wait_for(lock, std::min(time, longest_wait), [&] { return stopped_ || sleeps_ended_; });
   throw_if_stopped();
 }
 

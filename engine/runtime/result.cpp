@@ -1,6 +1,6 @@
 #include "engine/runtime/result.h"
 
-#include <chrono>
+#include "engine/runtime/wall_clock.h"
 
 namespace samovar::engine {
 
@@ -11,7 +11,7 @@ std::size_t ResultRows::size() const {
 }
 
 void ResultFiles::add(ResultFile file) {
-  if (file.time == 0) file.time = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  if (file.time == 0) file.time = milliseconds_now();
   const auto [place, is_new] = places_.try_emplace(file.url, files_.size());
   (is_new ? files_.emplace_back() : files_[place->second]) = std::move(file);
 }

@@ -204,6 +204,14 @@ class Sftp(Transfers):
         self.run_step("SFTPPut", [{"source": "né", "folder": "", "name": "d"}], inputIsStream="Y", **fields)
         self.assertEqual((self.files(self.server.home), self.files("in")), ({"x/a": "a", "y/c": "b", "d": "né"}, {}))
 
+    def test_the_step_does_not_send_namesakes_over_each_other_and_remove_both(self):
+        self.write({"in/north/a": "north", "in/south/a": "south"})
+        rows = [{"source": f"in/{folder}/a", "folder": "x"} for folder in ("north", "south")]
+        fields = self.settings(sourceFileFieldName="source", remoteDirectoryFieldName="folder", createRemoteFolder="Y",
+                               aftersftpput="delete", error_hop=True)
+        self.assertEqual(len(self.run_step("SFTPPut", rows, **fields)), 1)
+        self.assertEqual((self.files(self.server.home), self.files("in")), ({"x/a": "north"}, {"south/a": "south"}))
+
     def test_a_signal_ends_the_wait_for_a_server(self):
         silent = self.enterContext(Server())
         self.write({"main.kjb": job("main", self.sftp(serverport=silent.port))})

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "engine/files/file_changes.h"
 #include "engine/network/sftp_settings.h"
 #include "engine/runtime/session.h"
@@ -60,8 +62,11 @@ class SftpPut final : public RowAction {
       destination = Location::parse(destination_(row), context_.variables());
       require_folder(destination, settings_.creates_destination);
     }
-    const std::string name = name_(row);
-    put(folder_(row), name.empty() ? file.name.short_name() : name, *open_store(file.name, context_.session()));
+    const std::string folder = folder_(row);
+    std::string name = name_(row);
+    if (name.empty()) name = file.name.short_name();
+    if (settings_.afterwards != Afterwards::keep) refuse_namesake(remote_path(folder, name), file.name.shown());
+    put(folder, name, *open_store(file.name, context_.session()));
     if (settings_.afterwards == Afterwards::remove) {
       remove_file(file.name);
     } else if (settings_.afterwards == Afterwards::move) {
@@ -69,6 +74,12 @@ class SftpPut final : public RowAction {
     } else if (settings_.adds_result_files) {
       context_.add_result_file(file.name.location);
     }
+  }
+
+  /// It would replace a file on the server that has left its own folder.
+  void refuse_namesake(const std::string& remote, const std::string& source) {
+    const std::string& earlier = sources_.try_emplace(remote, source).first->second;
+    if (earlier != source) throw UserError("{} and {} would both be sent as {}", earlier, source, remote);
   }
 
   void put(const std::string& folder, const std::string& name, const ByteStore& bytes) {
@@ -90,6 +101,7 @@ class SftpPut final : public RowAction {
   RowValue destination_;
   std::unique_ptr<FileServer> server_;
   std::string last_folder_;
+  std::map<std::string, std::string> sources_;  ///< By remote path.
 };
 
 const StepRegistration<SftpPut, Settings> registration({

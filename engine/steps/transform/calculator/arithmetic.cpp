@@ -44,7 +44,7 @@ struct Integers {
     if (b == 0) throw UserError("division by zero");
     return b == -1 ? subtract(0, a) : a / b;
   }
-  static Value remainder(Value a, Value b) { return a - divide(a, b) * b; }
+  static Value remainder(Value a, Value b) { return b == -1 ? 0 : a - divide(a, b) * b; }
   static Value absolute(Value a) { return a < 0 ? subtract(0, a) : a; }
   static double to_double(Value a) { return static_cast<double>(a); }
   static Value root(double square) { return integer_or_refuse(nearest_integer(square_root(square))); }
