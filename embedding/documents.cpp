@@ -7,8 +7,8 @@
 #include "embedding/document_state.h"
 #include "engine/catalogs/kettle_home.h"
 #include "engine/catalogs/markup.h"
-#include "engine/catalogs/release_catalog.h"
 #include "engine/runtime/missing_types.h"
+#include "engine/runtime/release_catalog.h"
 #include "meta/text.h"
 
 namespace samovar {

@@ -6,10 +6,10 @@
 
 #include "embedding/document_state.h"
 #include "embedding/rows.h"
-#include "engine/catalogs/release_catalog.h"
 #include "engine/jobs/job.h"
 #include "engine/runtime/listener.h"
 #include "engine/runtime/plan.h"
+#include "engine/runtime/release_catalog.h"
 #include "engine/runtime/row_supply.h"
 #include "engine/runtime/transformation.h"
 

@@ -5,7 +5,7 @@
 
 #include "cli/client/json.h"
 #include "cli/repository/access.h"
-#include "engine/catalogs/release_catalog.h"
+#include "engine/runtime/release_catalog.h"
 
 namespace samovar::cli {
 

@@ -7,7 +7,7 @@
 
 #include "cli/program/absolute_paths.h"
 #include "cli/program/known_differences.h"
-#include "engine/database/connection_check.h"
+#include "engine/design/connection_check.h"
 #include "engine/jobs/job_plan.h"
 #include "engine/runtime/plan.h"
 #include "engine/runtime/registry.h"

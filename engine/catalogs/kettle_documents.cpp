@@ -4,8 +4,8 @@
 
 #include "engine/catalogs/kettle_attributes.h"
 #include "engine/catalogs/shared_copies.h"
-#include "engine/catalogs/unplaced_settings.h"
 #include "engine/runtime/registry.h"
+#include "engine/runtime/unplaced_settings.h"
 #include "meta/error.h"
 #include "meta/references.h"
 #include "meta/text.h"

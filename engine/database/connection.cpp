@@ -3,11 +3,11 @@
 #include <ranges>
 
 #include "engine/catalogs/kettle_home.h"
-#include "engine/catalogs/release_catalog.h"
 #include "engine/database/connection_map.h"
 #include "engine/database/products.h"
 #include "engine/files/whole_file.h"
 #include "engine/runtime/environment.h"
+#include "engine/runtime/release_catalog.h"
 #include "engine/runtime/scope.h"
 #include "meta/obfuscation.h"
 #include "meta/properties.h"

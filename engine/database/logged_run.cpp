@@ -9,10 +9,10 @@
 #include "engine/database/log_writer.h"
 #include "engine/runtime/environment.h"
 #include "engine/runtime/exchange.h"
+#include "engine/runtime/machine.h"
 #include "engine/runtime/plan.h"
 #include "engine/runtime/transformation.h"
 #include "engine/runtime/wall_clock.h"
-#include "engine/steps/input/machine.h"
 #include "meta/text.h"
 
 namespace samovar::engine {

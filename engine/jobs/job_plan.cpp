@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/catalogs/unplaced_settings.h"
 #include "engine/runtime/missing_types.h"
 #include "engine/runtime/registry.h"
+#include "engine/runtime/unplaced_settings.h"
 #include "meta/text.h"
 
 namespace samovar::engine {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/catalogs/release_catalog.h"
 #include "engine/files/archives.h"
 #include "engine/network/network.h"
+#include "engine/runtime/release_catalog.h"
 #include "engine/text/base64.h"
 #include "meta/text.h"
 

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "engine/catalogs/release_catalog.h"
 #include "engine/files/whole_file.h"
+#include "engine/runtime/release_catalog.h"
 #include "meta/error.h"
 
 namespace samovar::engine {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "engine/database/database_entry.h"
 #include "engine/database/script.h"
+#include "engine/entries/database/database_entry.h"
 #include "engine/value/conversion.h"
 #include "meta/text.h"
 

@@ -1,5 +1,5 @@
-#include "engine/database/database_entry.h"
 #include "engine/database/script.h"
+#include "engine/entries/database/database_entry.h"
 
 namespace samovar::engine {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/database/database_entry.h"
+#include "engine/entries/database/database_entry.h"
 
 namespace samovar::engine {
 namespace {

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "engine/database/logged_run.h"
+#include "engine/runtime/machine.h"
 #include "engine/runtime/result.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/session.h"
 #include "engine/runtime/version.h"
 #include "engine/runtime/wall_clock.h"
 #include "engine/steps/input/field_source.h"
-#include "engine/steps/input/machine.h"
 #include "engine/steps/one_value.h"
 #include "engine/steps/setting_values.h"
 #include "engine/value/calendar.h"

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <string>
 
 #include "engine/files/input_file.h"
+#include "engine/files/temporary_folder.h"
 #include "engine/modules/module.h"
 #include "engine/network/s3.h"
 #include "engine/runtime/environment.h"
@@ -40,14 +40,7 @@ class S3Staging {
     if (upload_.keys.user.empty()) throw UserError("there is no access key, in the step or in AWS_ACCESS_KEY_ID");
     upload_.endpoint = setting("AWS_ENDPOINT_URL");
     upload_.region = setting("AWS_REGION").empty() ? "us-east-1" : setting("AWS_REGION");
-    if (mkdtemp(folder_.data()) == nullptr) throw UserError("cannot create the folder {}", folder_);
   }
-  ~S3Staging() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
-  S3Staging(const S3Staging&) = delete;
-  S3Staging& operator=(const S3Staging&) = delete;
 
   /// Where to write the object meanwhile. Kettle's names repeat the scheme in place of a host: `s3://s3/bucket/key`.
   Location stage(std::string_view url) {
@@ -60,7 +53,7 @@ class S3Staging {
       throw UserError("'{}' does not name a bucket and a file in it", url);
     }
     const auto [place, is_new] =
-        folders_.emplace(object.substr(0, slash + 1), fmt::format("{}/{}", folder_, folders_.size()));
+        folders_.emplace(object.substr(0, slash + 1), fmt::format("{}/{}", folder_.path(), folders_.size()));
     if (is_new) std::filesystem::create_directory(place->second);
     return {place->second + std::string(object.substr(slash))};
   }
@@ -87,7 +80,7 @@ class S3Staging {
 
   StepContext& context_;
   S3Upload upload_;
-  std::string folder_ = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "samovar-XXXXXX";
+  TemporaryFolder folder_;
   std::map<std::string, std::string> folders_;  ///< By the bucket and the key up to its last slash.
 };
 

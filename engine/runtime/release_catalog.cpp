@@ -1,4 +1,4 @@
-#include "engine/catalogs/release_catalog.h"
+#include "engine/runtime/release_catalog.h"
 
 #include "engine/runtime/registry.h"
 #include "meta/connections.h"

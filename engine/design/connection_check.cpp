@@ -1,4 +1,4 @@
-#include "engine/database/connection_check.h"
+#include "engine/design/connection_check.h"
 
 #include "engine/database/connection.h"
 #include "engine/database/log_table.h"

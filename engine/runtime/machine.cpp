@@ -1,4 +1,4 @@
-#include "engine/steps/input/machine.h"
+#include "engine/runtime/machine.h"
 
 #include <array>
 #include <climits>
