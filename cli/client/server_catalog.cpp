@@ -28,7 +28,8 @@ class ServerCatalog : public engine::ReleaseCatalog {
         release_(std::move(release)),
         entries_("/worker/entries"),
         content_("/worker/content"),
-        patience_(patience) {
+        patience_(patience),
+        is_worker_(true) {
     if (for_plan) versions_["plan"] = "true";
   }
 
@@ -51,22 +52,30 @@ class ServerCatalog : public engine::ReleaseCatalog {
     return is_directory ? std::optional(std::move(entries)) : std::nullopt;
   }
 
-  std::optional<Artifact> read(const meta::Path& path) const override {
+  std::optional<Artifact> read(const meta::Path& path) const override { return fetch(path, false); }
+
+  std::optional<Artifact> read_as_data(const meta::Path& path) const override {
+    return fetch(path, is_worker_ && path.kind() != meta::Kind::file);
+  }
+
+ private:
+  std::optional<Artifact> fetch(const meta::Path& path, bool as_stored) const {
     const std::scoped_lock lock(mutex_);
-    if (const auto known = cache_.find(path.key()); known != cache_.end()) return known->second;
+    const std::pair key(path.key(), as_stored);
+    if (const auto known = cache_.find(key); known != cache_.end()) return known->second;
     std::optional<Artifact> artifact;
     Client::Query query = versions_;
     query["path"] = path.text();
+    if (as_stored) query["stored"] = "true";
     unless_missing([&] { artifact = client_.content(query, content_); });
     cached_bytes_ += meta::max_path_bytes + (artifact ? artifact->bytes.size() : 0);
     if (cached_bytes_ > max_cached_bytes) {
       cache_.clear();
       cached_bytes_ = 0;
     }
-    return cache_[path.key()] = std::move(artifact);
+    return cache_[key] = std::move(artifact);
   }
 
- private:
   void unless_missing(const std::function<void()>& request) const {
     finds([&] { with_patience(patience_, request); });
   }
@@ -78,7 +87,8 @@ class ServerCatalog : public engine::ReleaseCatalog {
   std::string_view entries_ = "/entries";
   std::string_view content_ = "/run/content";
   std::chrono::seconds patience_{0};
-  mutable std::map<std::string, std::optional<Artifact>> cache_;
+  bool is_worker_ = false;
+  mutable std::map<std::pair<std::string, bool>, std::optional<Artifact>> cache_;
   mutable std::size_t cached_bytes_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include "engine/files/archives.h"
 #include "engine/files/descriptor.h"
 #include "engine/files/spill_file.h"
+#include "engine/runtime/release_catalog.h"
 #include "engine/runtime/session.h"
 #include "meta/error.h"
 
@@ -147,7 +148,7 @@ FileInfo inspect(const FileName& name, const Session& session) {
   if (name.location.in_repository) {
     const meta::Catalog& repository = repository_for(name.location, session);
     const meta::Path path(name.location.path);
-    if (const auto artifact = repository.read(path)) return {name, true, false, std::ssize(artifact->bytes)};
+    if (const auto artifact = read_as_data(repository, path)) return {name, true, false, std::ssize(artifact->bytes)};
     const bool is_folder = repository.list(path).has_value();
     return {name, is_folder, is_folder};
   }
@@ -198,7 +199,7 @@ std::unique_ptr<ByteSource> open_input(const FileName& name, const Session& sess
     return archive->open(*member);
   }
   if (!location.in_repository) return std::make_unique<LocalFile>(location.path);
-  auto artifact = repository_for(location, session).read(meta::Path(location.path));
+  auto artifact = read_as_data(repository_for(location, session), meta::Path(location.path));
   if (!artifact) throw UserError("cannot open {}: the repository has no such file", location.shown());
   return source_of(std::move(artifact->bytes));
 }

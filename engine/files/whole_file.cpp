@@ -9,6 +9,7 @@
 
 #include "engine/files/hidden_machine.h"
 #include "engine/files/output_file.h"
+#include "engine/runtime/release_catalog.h"
 #include "meta/error.h"
 
 namespace samovar::engine {
@@ -39,7 +40,7 @@ std::optional<std::string> read_whole_file(const std::string& path, std::size_t 
 std::optional<std::string> read_whole_file(const Location& location, const meta::Catalog* repository) {
   if (!location.in_repository) return read_whole_file(location.path);
   if (repository == nullptr) throw UserError("{} is in a repository, and this run has none", location.shown());
-  std::optional<meta::Catalog::Artifact> artifact = repository->read(meta::Path(location.path));
+  std::optional<meta::Catalog::Artifact> artifact = read_as_data(*repository, meta::Path(location.path));
   return artifact ? std::optional(std::move(artifact->bytes)) : std::nullopt;
 }
 

@@ -25,4 +25,9 @@ void ReleaseCatalog::admit(const meta::Document& document) const {
                   document.source(), release().environment, connections.front().name);
 }
 
+std::optional<meta::Catalog::Artifact> read_as_data(const meta::Catalog& catalog, const meta::Path& path) {
+  const auto* server = dynamic_cast<const ReleaseCatalog*>(&catalog);
+  return server != nullptr ? server->read_as_data(path) : catalog.read(path);
+}
+
 }  // namespace samovar::engine

@@ -22,6 +22,8 @@ class ReleaseCatalog : public meta::Catalog {
   };
 
   virtual const Release& release() const = 0;
+  /// For a step that reads the artifact as a file. On the server, a document then comes without its passwords.
+  virtual std::optional<Artifact> read_as_data(const meta::Path& path) const = 0;
 
   /// For the log: "revision 12 (tag prod) in the environment prod (version 3), with the connections of revision 15".
   std::string described() const;
@@ -30,5 +32,8 @@ class ReleaseCatalog : public meta::Catalog {
   /// connections, which the environment cannot have allowed.
   void admit(const meta::Document& document) const;
 };
+
+/// The same for any catalog.
+std::optional<meta::Catalog::Artifact> read_as_data(const meta::Catalog& catalog, const meta::Path& path);
 
 }  // namespace samovar::engine

@@ -25,8 +25,9 @@ void begin(Call& call) {
 }
 
 void content(Call& call) {
-  reply_with_file(call,
-                  worker_of(call).read(meta::Path(call.query.text("path").value_or("/")), call.query.flag("plan")));
+  using enum runs::WorkerCall::Reading;
+  const auto reading = call.query.flag("plan") ? for_plan : call.query.flag("stored") ? as_stored : to_use;
+  reply_with_file(call, worker_of(call).read(meta::Path(call.query.text("path").value_or("/")), reading));
 }
 
 void entries(Call& call) {
@@ -82,7 +83,7 @@ std::vector<Route> worker_routes() {
   constexpr auto own_token = Route::Open::to_anyone;
   return {
       {"POST", "/api/v1/worker/begin", begin, {}, own_token},
-      {"GET", "/api/v1/worker/content", content, {"path", "plan"}, own_token},
+      {"GET", "/api/v1/worker/content", content, {"path", "plan", "stored"}, own_token},
       {"GET", "/api/v1/worker/entries", entries, {"path", "revision", "after"}, own_token},
       {"POST", "/api/v1/worker/shards", shards, {}, own_token},
       {"POST", "/api/v1/worker/report", report, {}, own_token},

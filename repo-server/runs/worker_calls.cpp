@@ -139,11 +139,12 @@ WorkerCall::Order WorkerCall::begin() {
   return order;
 }
 
-store::Snapshot::File WorkerCall::read(const meta::Path& path, bool for_plan) {
+store::Snapshot::File WorkerCall::read(const meta::Path& path, Reading reading) {
   const store::Caller runner = caller();
   const store::RunFiles::Versions versions{run_.revision, run_.connections, run_.environment_id};
   if (run_.is_probe()) {
     using Use = store::ProbeFiles::Use;
+    const bool for_plan = reading == Reading::for_plan;
     // No step runs before the first answer. One that ran could show the token.
     const bool has_answered = run_.resume != 0 || run_.wanted_at != 0;
     if (for_plan && has_answered) throw auth::Forbidden("a preview that has begun cannot load a sub-transformation");
@@ -152,7 +153,9 @@ store::Snapshot::File WorkerCall::read(const meta::Path& path, bool for_plan) {
   }
   const store::RunFiles files(queue_.repository(), runner, queue_.types(), versions);
   std::vector<Id> used;
-  store::Snapshot::File file = files.read(path, &used);
+  store::Snapshot::File file = reading == Reading::as_stored && path.kind() != meta::Kind::connection
+                                   ? store::Snapshot(queue_.repository(), runner, run_.revision).read(path, false)
+                                   : files.read(path, &used);
   used.push_back(file.version.id);
   queue_.repository().database().write([&](Connection& sql) {
     lock(sql, state::running);

@@ -44,9 +44,13 @@ class WorkerCall {
   /// Works once, which is what keeps a run from running twice.
   Order begin();
 
-  /// With the rights of the run's user. What is read goes on the run's record. `for_plan` says that a probe
-  /// loads a sub-transformation.
-  store::Snapshot::File read(const meta::Path& path, bool for_plan);
+  enum class Reading {
+    to_use,
+    as_stored,  ///< A step reads a document as a file, and so has no need of its passwords.
+    for_plan,   ///< A probe loads a sub-transformation.
+  };
+  /// With the rights of the run's user. What is read goes on the run's record.
+  store::Snapshot::File read(const meta::Path& path, Reading reading);
   store::Caller caller() const;
 
   void report(const Report& report);

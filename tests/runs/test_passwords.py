@@ -26,17 +26,20 @@ class Passwords(Running):
     def test_those_of_a_file_that_is_read_as_data_are_masked(self):
         operator = self.user("operator", ["read", "run"])
         self.assertRegex(self.show(operator, "/sales/site.properties"), r"REGION=south\n.*FTP_PASSWORD=\*\*\*\n.*API_PASSWORD=\*\*\*\n")
+
+    def test_a_document_that_is_read_as_data_has_none(self):
+        operator = self.user("operator", ["read", "run"])
         document = self.show(operator, "/sales/load.ktr")
-        for text in ["<database>dwh.db</database>", "<password>***</password>", "<httpPassword>***</httpPassword>"]:
-            self.assertIn(text, document)
+        self.assertRegex(document, r"<httpPassword>[^*<]+</httpPassword>")
+        for text in [PASSWORD, "dwh.db", "***"]:
+            self.assertNotIn(text, document)
         self.assertIn("cannot read /sales/dwh.kdb as a file", self.show(operator, "/sales/dwh.kdb", "failed"))
 
     def test_without_the_right_to_run_with_them_they_can_be_neither_read_nor_fetched(self):
         author = self.user("author", ["read", "write"])
         self.samovar("grant", "author", "run", "/tools")
         self.assertIn("EUR;1", self.show(author, "/sales/rates.csv"))
-        for name in ["site.properties", "load.ktr"]:
-            self.assertIn(f"lacks the right 'run' on /sales/{name}", self.show(author, f"/sales/{name}", "failed"))
+        self.assertIn("lacks the right 'run' on /sales/site.properties", self.show(author, "/sales/site.properties", "failed"))
         for path in ["/sales/site.properties", "/sales/dwh.kdb", "/sales"]:
             with self.assertRaisesRegex(Refused, "lacks the right 'run' on /sales/"):
                 author.commit({"action": "move", "path": path, "to": path.replace("/sales", "/tools/mine")})
