@@ -24,8 +24,8 @@ target_link_libraries(samovar_store
   PUBLIC samovar_auth samovar_meta Threads::Threads
   PRIVATE PkgConfig::store_libraries ${mysqlcppconn} Poco::Foundation)
 
-samovar_sources(sources api carte runs)
-add_executable(samovar-server invocation.cpp main.cpp serve.cpp server_log.cpp ${sources})
+samovar_sources(sources api carte runs support)
+add_executable(samovar-server invocation.cpp main.cpp serve.cpp ${sources})
 samovar_precompile(samovar-server)
 add_dependencies(samovar-server samovar)
 target_link_libraries(samovar-server PRIVATE samovar_store samovar_engine Poco::Net Poco::NetSSL simdjson::simdjson ZLIB::ZLIB)

@@ -16,7 +16,7 @@
 #include "repo-server/runs/nomad_executor.h"
 #include "repo-server/runs/sandbox.h"
 #include "repo-server/runs/scheduler.h"
-#include "repo-server/server_log.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar {
 namespace {

@@ -1,8 +1,8 @@
 #include "repo-server/api/document_text.h"
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/router.h"
 #include "repo-server/api/version_json.h"
 #include "repo-server/store/commit.h"
+#include "repo-server/support/json_reader.h"
 
 namespace samovar::api {
 namespace {

@@ -3,8 +3,8 @@
 #include "meta/merge/merge.h"
 #include "meta/references.h"
 #include "repo-server/api/document_text.h"
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/reading.h"
+#include "repo-server/support/json_reader.h"
 
 // Documents as text: to read, compare and merge.
 namespace samovar::api {

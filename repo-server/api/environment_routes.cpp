@@ -1,6 +1,6 @@
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/router.h"
 #include "repo-server/store/environment_book.h"
+#include "repo-server/support/json_reader.h"
 
 namespace samovar::api {
 namespace {

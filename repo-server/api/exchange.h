@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "repo-server/api/json_writer.h"
+#include "repo-server/support/json_writer.h"
 
 namespace Poco::Net {
 class HTTPServerRequest;

@@ -1,8 +1,8 @@
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/reading.h"
 #include "repo-server/store/locks.h"
 #include "repo-server/store/run_files.h"
 #include "repo-server/store/tags.h"
+#include "repo-server/support/json_reader.h"
 
 // Locks, tags, and what a run reads.
 namespace samovar::api {

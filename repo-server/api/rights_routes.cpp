@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "meta/text.h"
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/rights_json.h"
 #include "repo-server/api/router.h"
 #include "repo-server/store/audit_trail.h"
 #include "repo-server/store/grants.h"
 #include "repo-server/store/groups.h"
 #include "repo-server/store/purge.h"
+#include "repo-server/support/json_reader.h"
 
 namespace samovar::api {
 namespace {

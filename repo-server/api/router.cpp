@@ -3,7 +3,7 @@
 #include "meta/error.h"
 #include "meta/text.h"
 #include "repo-server/api/browser.h"
-#include "repo-server/server_log.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::api {
 namespace {

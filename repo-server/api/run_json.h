@@ -1,8 +1,8 @@
 #pragma once
 
-#include "repo-server/api/json_reader.h"
-#include "repo-server/api/json_writer.h"
 #include "repo-server/runs/queue.h"
+#include "repo-server/support/json_reader.h"
+#include "repo-server/support/json_writer.h"
 
 namespace samovar::api {
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "meta/text.h"
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/router.h"
 #include "repo-server/api/run_json.h"
 #include "repo-server/api/version_json.h"
 #include "repo-server/runs/schedules.h"
 #include "repo-server/runs/shards.h"
+#include "repo-server/support/json_reader.h"
 
 // Runs, for users.
 namespace samovar::api {

@@ -1,10 +1,10 @@
 #include <map>
 
 #include "repo-server/api/browser.h"
-#include "repo-server/api/json_reader.h"
 #include "repo-server/api/rights_json.h"
 #include "repo-server/api/router.h"
 #include "repo-server/store/grants.h"
+#include "repo-server/support/json_reader.h"
 
 namespace samovar::api {
 namespace {

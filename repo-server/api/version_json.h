@@ -1,7 +1,7 @@
 #pragma once
 
-#include "repo-server/api/json_writer.h"
 #include "repo-server/store/versions.h"
+#include "repo-server/support/json_writer.h"
 
 namespace samovar::api {
 

@@ -9,7 +9,7 @@
 #include "meta/error.h"
 #include "meta/text.h"
 #include "repo-server/carte/services.h"
-#include "repo-server/server_log.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::carte {
 namespace {

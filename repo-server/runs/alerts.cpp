@@ -8,9 +8,9 @@
 #include "engine/catalogs/kettle_home.h"
 #include "engine/files/byte_source.h"
 #include "meta/error.h"
-#include "repo-server/api/json_writer.h"
 #include "repo-server/runs/schedules.h"
-#include "repo-server/server_log.h"
+#include "repo-server/support/json_writer.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::runs {
 namespace {
@@ -52,7 +52,7 @@ void call_webhook(store::Repository& repository, const Alert& alert, const engin
   repository.database().read([&](Connection& sql) { inputs = read_inputs(sql, schedule, &repository.keys()); });
   const auto webhook = std::ranges::find(inputs, "webhook", &Input::kind);
   if (webhook == inputs.end()) return;
-  api::Json body = api::Json().integer("id", alert.id).text("event", alert.event).text("schedule", schedule.name);
+  Json body = Json().integer("id", alert.id).text("event", alert.event).text("schedule", schedule.name);
   body.text("path", schedule.request.path.text())
       .text("text", fmt::format("Schedule {}: {}", schedule.name, alert.message));
   if (alert.run != 0) body.integer("run", alert.run);

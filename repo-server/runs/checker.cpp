@@ -7,8 +7,8 @@
 #include "engine/runtime/child_process.h"
 #include "engine/runtime/time_limit.h"
 #include "meta/text.h"
-#include "repo-server/server_log.h"
 #include "repo-server/store/refusal.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::runs {
 namespace {

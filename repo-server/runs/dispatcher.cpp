@@ -6,7 +6,7 @@
 #include "meta/error.h"
 #include "repo-server/runs/probes.h"
 #include "repo-server/runs/shards.h"
-#include "repo-server/server_log.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::runs {
 namespace {

@@ -10,14 +10,12 @@
 #include "engine/network/network.h"
 #include "meta/error.h"
 #include "meta/text.h"
-#include "repo-server/api/json_reader.h"
-#include "repo-server/api/json_writer.h"
-#include "repo-server/server_log.h"
+#include "repo-server/support/json_reader.h"
+#include "repo-server/support/json_writer.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::runs {
 namespace {
-
-using api::Json;
 
 /// Nomad needs a figure for a run that has no limit of its own.
 constexpr std::int64_t usual_megabytes = 1024;
@@ -63,7 +61,7 @@ class NomadExecutor final : public Executor {
     if (jobs_.empty() || now() < asked_at_ + 1000) return exits;
     tolerating([&] {
       std::map<std::string, RunId> ended = jobs_;
-      each_in(send("GET", "/v1/jobs?prefix=" + prefix_), [&](const api::JsonObject& job) {
+      each_in(send("GET", "/v1/jobs?prefix=" + prefix_), [&](const JsonObject& job) {
         if (job.text("Status") != "dead") ended.erase(job.required_text("ID"));
       });
       for (const auto& [id, run] : ended) {
@@ -98,7 +96,7 @@ class NomadExecutor final : public Executor {
     const std::string allocations = send("GET", fmt::format("/v1/job/{}/allocations", id));
     std::string status = "gone";
     each_in(allocations,
-            [&](const api::JsonObject& allocation) { status = allocation.text("ClientStatus").value_or(status); });
+            [&](const JsonObject& allocation) { status = allocation.text("ClientStatus").value_or(status); });
     return {run, fmt::format("is {} in Nomad, as the job {}", status, id),
             allocations.find(R"("oom_killed":"true")") != std::string::npos};
   }
@@ -113,8 +111,8 @@ class NomadExecutor final : public Executor {
     return std::move(response.body);
   }
 
-  static void each_in(std::string_view list, const std::function<void(const api::JsonObject&)>& visit) {
-    api::JsonObject(fmt::format(R"({{"items":{}}})", list)).each_object("items", visit);
+  static void each_in(std::string_view list, const std::function<void(const JsonObject&)>& visit) {
+    JsonObject(fmt::format(R"({{"items":{}}})", list)).each_object("items", visit);
   }
 
   /// While Nomad is away, workers still report, and the silent ones are still found.

@@ -5,10 +5,10 @@
 #include "engine/runtime/log.h"
 #include "meta/text.h"
 #include "repo-server/runs/foreign.h"
-#include "repo-server/server_log.h"
 #include "repo-server/store/audit.h"
 #include "repo-server/store/refusal.h"
 #include "repo-server/store/run_files.h"
+#include "repo-server/support/server_log.h"
 
 namespace samovar::runs {
 namespace {

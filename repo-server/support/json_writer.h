@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace samovar::api {
+namespace samovar {
 
 /// One JSON object, on one line, written member by member.
 class Json {
@@ -41,4 +41,4 @@ class Json {
   std::string open_ = "{";
 };
 
-}  // namespace samovar::api
+}  // namespace samovar

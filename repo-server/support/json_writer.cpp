@@ -1,4 +1,4 @@
-#include "repo-server/api/json_writer.h"
+#include "repo-server/support/json_writer.h"
 
 #include <algorithm>
 #include <ctime>
@@ -7,7 +7,7 @@
 
 #include "meta/text.h"
 
-namespace samovar::api {
+namespace samovar {
 
 Json& Json::text(std::string_view name, std::string_view value) {
   begin_member(name);
@@ -81,4 +81,4 @@ void Json::append(std::string_view text) {
   open_ += '"';
 }
 
-}  // namespace samovar::api
+}  // namespace samovar

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace samovar::api {
+namespace samovar {
 
 /// An object in a request. A member of the wrong type is a bad request; one that is null counts as absent.
 class JsonObject {
@@ -36,4 +36,4 @@ class JsonObject {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace samovar::api
+}  // namespace samovar

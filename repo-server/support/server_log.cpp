@@ -1,14 +1,14 @@
-#include "repo-server/server_log.h"
+#include "repo-server/support/server_log.h"
 
 #include <cstdio>
 #include <ctime>
 
-#include "repo-server/api/json_writer.h"
+#include "repo-server/support/json_writer.h"
 
 namespace samovar {
 
 void log_event(std::string_view event, std::initializer_list<LogField> fields) {
-  api::Json line = api::Json().time("time", std::time(nullptr)).text("event", event);
+  Json line = Json().time("time", std::time(nullptr)).text("event", event);
   for (const auto& [name, value] : fields) {
     const auto* text = std::get_if<std::string_view>(&value);
     if (text == nullptr) line.integer(name, std::get<std::int64_t>(value));

@@ -1,4 +1,4 @@
-#include "repo-server/api/json_reader.h"
+#include "repo-server/support/json_reader.h"
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 
 #include "repo-server/store/refusal.h"
 
-namespace samovar::api {
+namespace samovar {
 
 using store::Reason;
 using store::Refusal;
@@ -100,4 +100,4 @@ void JsonObject::each_object(std::string_view name, const std::function<void(con
   }
 }
 
-}  // namespace samovar::api
+}  // namespace samovar
