@@ -1,5 +1,7 @@
 #include "engine/steps/text/record_scanner.h"
 
+#include <algorithm>
+
 namespace samovar::engine {
 namespace {
 
