@@ -153,7 +153,8 @@ class CurlHttpClient final : public HttpClient {
     // Servers drop idle connections after a few seconds, and a POST that meets one cannot be repeated.
     transfer_.set(CURLOPT_MAXAGE_CONN, 1L);
     transfer_.set(CURLOPT_USERAGENT, fmt::format("Samovar/{}", samovar_version()).c_str());
-    if (find_header(request.headers, "Cookie") == nullptr) transfer_.set(CURLOPT_COOKIEFILE, "");
+    // This turns cookies on. CURLOPT_COOKIEFILE would too, but libcurl 7.88 leaks its name at each reset.
+    if (find_header(request.headers, "Cookie") == nullptr) transfer_.set(CURLOPT_COOKIELIST, "");
     if (!request.sink) transfer_.set(CURLOPT_ACCEPT_ENCODING, "gzip, deflate");
     if (request.body) {
       transfer_.set(CURLOPT_POST, 1L);

@@ -17,10 +17,12 @@ class Link {
   explicit Link(DatabaseAddress& address) {
     const ConnectionString settings = connection_string_for(address, environment_.handle);
     SQLSetConnectAttrW(get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(settings.login_seconds), 0);
-    std::u16string text = to_utf16(settings.text);
-    std::u16string user = to_utf16(address.user);
-    std::u16string password = to_utf16(address.password);
-    const auto given = [](std::u16string& value) { return value.empty() ? nullptr : units_of(value); };
+    // For a driver that takes bytes, unixODBC reads a fixed length of each, however short it is.
+    const auto padded = [](std::string_view value) { return to_utf16(value).append(SQL_MAX_DSN_LENGTH + 1, u'\0'); };
+    std::u16string text = padded(settings.text);
+    std::u16string user = padded(address.user);
+    std::u16string password = padded(address.password);
+    const auto given = [](std::u16string& value) { return value.front() == u'\0' ? nullptr : units_of(value); };
     const SQLRETURN outcome =
         settings.is_source_name
             ? SQLConnectW(get(), units_of(text), SQL_NTS, given(user), SQL_NTS, given(password), SQL_NTS)
