@@ -109,6 +109,11 @@ class Steps(Web):
                              [(BASIC, "1"), (None, None)])
         self.assertEqual(self.rest(web.url, method="POST")[0]["status"], "302")
 
+    def test_a_cookie_lasts_through_a_redirect_and_no_longer(self):
+        web = self.serve(lambda request: (302, {"Location": "/next", "Set-Cookie": "a=1"}, b"") if request.path == "/" else (200, {}, b""))
+        self.rest(web.url, [{"n": 1}, {"n": 2}])
+        self.assertEqual([request.headers["Cookie"] for request in web.requests], [None, "a=1"] * 2)
+
     def test_redirects_that_are_refused(self):
         self.write({"private": "private"})
         for location, message in (f"file://{self.folder}/private", "not an http"), ("/", "more than 20 times"):
