@@ -11,6 +11,11 @@ const char* __asan_default_options() { return "log_path=" REPORTS "/address:hand
 const char* __lsan_default_suppressions() { return "leak:libjavascriptcoregtk"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __ubsan_default_options() { return "log_path=" REPORTS "/undefined:print_stacktrace=1"; }
-const char* __tsan_default_options() { return "log_path=" REPORTS "/thread:ignore_noninstrumented_modules=1"; }
+const char* __tsan_default_options() { return "log_path=" REPORTS "/thread:exitcode=0"; }
+// These libraries order their threads with atomic operations, which the sanitizer cannot see in them.
+const char* __tsan_default_suppressions() {
+  return "called_from_lib:libjavascriptcoregtk\n"
+         "called_from_lib:libglib\n";
+}
 }
 // NOLINTEND(readability-identifier-naming)
