@@ -4,12 +4,15 @@
 #include <mutex>
 
 #include <Poco/Net/HTTPRequestHandler.h>
-#include <Poco/Net/HTTPServer.h>
+#include <Poco/Net/HTTPRequestHandlerFactory.h>
+#include <Poco/Net/HTTPServerConnection.h>
 #include <Poco/Net/HTTPServerResponse.h>
 #include <Poco/Net/SecureServerSocket.h>
+#include <Poco/Net/TCPServer.h>
 #include <Poco/ThreadPool.h>
 
 #include "meta/error.h"
+#include "repo-server/api/open_sockets.h"
 #include "repo-server/carte/carte.h"
 
 namespace samovar::api {
@@ -90,6 +93,32 @@ class HandlerFactory : public net::HTTPRequestHandlerFactory {
   Activity& activity_;
 };
 
+class ConnectionFactory : public net::TCPServerConnectionFactory {
+ public:
+  ConnectionFactory(net::HTTPServerParams::Ptr settings, net::HTTPRequestHandlerFactory::Ptr handlers,
+                    OpenSockets& sockets)
+      : settings_(std::move(settings)), handlers_(std::move(handlers)), sockets_(sockets) {}
+
+  net::TCPServerConnection* createConnection(const net::StreamSocket& socket) override {
+    return new Connection(socket, *this);
+  }
+
+ private:
+  class Connection : public net::HTTPServerConnection {
+   public:
+    Connection(const net::StreamSocket& socket, const ConnectionFactory& factory)
+        : HTTPServerConnection(socket, factory.settings_, factory.handlers_),
+          member_(factory.sockets_, socket.impl()->sockfd()) {}
+
+   private:
+    OpenSockets::Member member_;
+  };
+
+  net::HTTPServerParams::Ptr settings_;
+  net::HTTPRequestHandlerFactory::Ptr handlers_;
+  OpenSockets& sockets_;
+};
+
 net::ServerSocket make_socket(const Endpoint& endpoint) {
   if (endpoint.certificate_file.empty()) return {};
   net::Context::Params tls;
@@ -107,8 +136,9 @@ net::ServerSocket make_socket(const Endpoint& endpoint) {
 struct Server::State {
   net::ServerSocket socket;
   Activity activity;
+  OpenSockets connections;
   Poco::ThreadPool threads{2, max_connections};
-  std::unique_ptr<net::HTTPServer> http;
+  std::unique_ptr<net::TCPServer> http;
 };
 
 Server::Server(const Endpoint& endpoint) : state_(std::make_unique<State>()) {
@@ -143,8 +173,9 @@ void Server::start(const Services& services) {
   settings->setMaxQueued(max_connections);
   settings->setKeepAliveTimeout({idle_seconds, 0});
   settings->setTimeout({stalled_seconds, 0});
-  state_->http = std::make_unique<net::HTTPServer>(new HandlerFactory(services, state_->activity), state_->threads,
-                                                   state_->socket, settings);
+  state_->http = std::make_unique<net::TCPServer>(
+      new ConnectionFactory(settings, new HandlerFactory(services, state_->activity), state_->connections),
+      state_->threads, state_->socket, settings);
   state_->http->start();
 }
 
@@ -153,7 +184,7 @@ void Server::stop() {
   state_->http->stop();
   state_->socket.close();
   state_->activity.wait_until_idle();
-  state_->http->stopAll(true);
+  state_->connections.hang_up();
   state_->threads.joinAll();
 }
 
