@@ -1,5 +1,7 @@
 // Linked into every program of a sanitized build. Tests clear the environment, and some expect a program to fail, so a
 // finding goes to a file that ./dev looks for afterwards.
+#include <cstdlib>
+
 #ifndef REPORTS
 #define REPORTS "reports"
 #endif
@@ -15,7 +17,16 @@ const char* __tsan_default_options() { return "log_path=" REPORTS "/thread:exitc
 // These libraries order their threads with atomic operations, which the sanitizer cannot see in them.
 const char* __tsan_default_suppressions() {
   return "called_from_lib:libjavascriptcoregtk\n"
-         "called_from_lib:libglib\n";
+         "called_from_lib:libglib\n"
+         "race:Poco::Net::SocketImpl::sockfd\n";
 }
 }
 // NOLINTEND(readability-identifier-naming)
+
+#ifdef __SANITIZE_THREAD__
+// JavaScriptCore's allocator and collector stop threads with a signal, which the sanitizer may hold back for ever.
+[[gnu::constructor]] static void keep_javascript_from_signalling() {
+  setenv("Malloc", "1", 1);
+  setenv("JSC_useConcurrentGC", "false", 1);
+}
+#endif
