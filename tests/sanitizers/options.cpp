@@ -30,3 +30,8 @@ const char* __tsan_default_suppressions() {
   setenv("JSC_useConcurrentGC", "false", 1);
 }
 #endif
+
+#ifdef __SANITIZE_ADDRESS__
+// What a library caches for good would count as leaked once an ODBC driver had unloaded it.
+extern "C" int dlclose(void* /*library*/) { return 0; }
+#endif
