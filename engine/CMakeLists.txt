@@ -1,5 +1,6 @@
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 find_library(cctz cctz REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -10,7 +11,7 @@ add_library(samovar_engine SHARED ${sources})
 samovar_precompile(samovar_engine)
 target_link_libraries(samovar_engine
   PUBLIC samovar_meta Threads::Threads
-  PRIVATE PkgConfig::gmp PkgConfig::minizip PkgConfig::pcre2 PkgConfig::utf8proc ${cctz} ZLIB::ZLIB)
+  PRIVATE PkgConfig::gmp PkgConfig::lz4 PkgConfig::minizip PkgConfig::pcre2 PkgConfig::utf8proc ${cctz} ZLIB::ZLIB)
 
 # A folder of modules/, with the libraries that it alone links. Whatever links the engine has it built.
 function(samovar_module name)

@@ -25,10 +25,18 @@ std::string SpillFile::read(Extent extent) const {
   return bytes;
 }
 
-std::string SpillFile::take(Extent extent) const {
+void SpillFile::read_ahead(Extent extent) const {
+  posix_fadvise(file_.number(), extent.offset, static_cast<off_t>(extent.size), POSIX_FADV_WILLNEED);
+}
+
+std::string SpillFile::take(Extent extent) {
+  // Each hole costs the file system a transaction, and often the disk a command.
+  constexpr std::int64_t step = std::int64_t{16} << 20;
   std::string bytes = read(extent);
+  const std::int64_t end = (extent.offset + std::ssize(bytes)) / step * step;
   // Where the file system cannot do this, the space comes back when the file is closed.
-  fallocate(file_.number(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, extent.offset, static_cast<off_t>(extent.size));
+  if (end > freed_) fallocate(file_.number(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, freed_, end - freed_);
+  freed_ = end;
   return bytes;
 }
 

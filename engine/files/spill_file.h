@@ -22,13 +22,16 @@ class SpillFile {
 
   Extent append(std::string_view bytes);
   std::string read(Extent extent) const;
-  /// Reads for the last time, and frees the space.
-  std::string take(Extent extent) const;
+  /// Has the system fetch what will soon be read.
+  void read_ahead(Extent extent) const;
+  /// Reads, and gives up the space of all that was appended up to here.
+  std::string take(Extent extent);
 
  private:
   std::string folder_;
   Descriptor file_;
   std::int64_t size_ = 0;
+  std::int64_t freed_ = 0;
 };
 
 }  // namespace samovar::engine

@@ -10,8 +10,6 @@ namespace samovar::engine {
 namespace {
 
 constexpr std::size_t block_bytes = std::size_t{64} << 10;
-/// Bounds the memory of a merge, which holds one block of each run.
-constexpr std::size_t most_runs_merged = 256;
 
 /// Points at two sizes, a key and a packed row.
 class Record {
@@ -106,7 +104,7 @@ std::vector<Entry> sorted_entries(const std::vector<Record>& records) {
   return entries;
 }
 
-std::vector<std::string> sorted_blocks(const std::vector<std::string>& unsorted) {
+std::vector<Record> sorted_records(const std::vector<std::string>& unsorted) {
   std::vector<Record> records;
   for (const std::string& bytes : unsorted) {
     for (const char* at = bytes.data(); at != bytes.data() + bytes.size(); at = records.back().bytes().end())
@@ -115,20 +113,44 @@ std::vector<std::string> sorted_blocks(const std::vector<std::string>& unsorted)
   const std::vector<Entry> entries = sorted_entries(records);
   std::vector<Record> ordered(entries.size());
   std::ranges::transform(entries, ordered.begin(), [&](const Entry& entry) { return records[entry.record]; });
-
-  std::vector<std::string> blocks;
-  for (std::size_t index = 0; index < ordered.size(); ++index) {
-    constexpr std::size_t ahead = 12;
-    const char* const coming = ordered[std::min(index + ahead, ordered.size() - 1)].start();
-    for (const int line : {0, 64, 128}) __builtin_prefetch(coming + line);
-    const std::string_view bytes = ordered[index].bytes();
-    if (blocks.empty() || blocks.back().size() + bytes.size() > block_bytes) blocks.emplace_back().reserve(block_bytes);
-    blocks.back() += bytes;
-  }
-  return blocks;
+  return ordered;
 }
 
 }  // namespace
+
+/// Packs sorted records into the blocks of a run.
+class Sorter::RunWriter {
+ public:
+  /// With no `spill`, the run stays in memory.
+  explicit RunWriter(CompressedSpill* spill) : spill_(spill) {}
+
+  void add(Record record) {
+    const std::string_view bytes = record.bytes();
+    if (block_.size() + bytes.size() > block_bytes) end_block();
+    if (block_.empty()) block_.reserve(block_bytes);
+    block_ += bytes;
+  }
+
+  Run finish() {
+    end_block();
+    return std::move(run_);
+  }
+
+ private:
+  void end_block() {
+    if (block_.empty()) return;
+    if (spill_ == nullptr) {
+      run_.emplace_back(std::exchange(block_, {}));
+    } else {
+      run_.emplace_back(spill_->append(block_));
+      block_.clear();
+    }
+  }
+
+  CompressedSpill* spill_;
+  std::string block_;
+  Run run_;
+};
 
 /// Reads runs as one. A tree holds the loser of each match, so finding the next record replays one path.
 class Sorter::Merge {
@@ -168,9 +190,11 @@ class Sorter::Merge {
         sorter_.memory_.resize(sorter_.memory_.bytes() - block->capacity());
         cursor.block = std::move(*block);
       } else {
-        cursor.block = sorter_.spill_.take(std::get<SpillFile::Extent>(cursor.run.front()));
+        sorter_.spill_.read(std::get<CompressedSpill::Block>(cursor.run.front()), cursor.block);
       }
       cursor.run.pop_front();
+      if (const auto* coming = cursor.run.empty() ? nullptr : std::get_if<CompressedSpill::Block>(&cursor.run.front()))
+        sorter_.spill_.read_ahead(*coming);
       cursor.position = 0;
     }
     cursor.record = Record(&cursor.block[cursor.position]);
@@ -208,6 +232,8 @@ Sorter::Sorter(Session& session, bool unique, std::string folder)
     : unique_(unique),
       // Runs that are being sorted are outside the budget, so together they get a small part of it.
       run_bytes_(std::min(session.memory().limit() / (16 * session.tuning().cores), std::size_t{16} << 20)),
+      // The merge, which holds a block of each run, then has that part to itself.
+      most_runs_merged_(std::clamp<std::size_t>(session.memory().limit() / 16 / block_bytes, 256, 1024)),
       memory_(session.memory()),
       spill_(std::move(folder)),
       work_(session.workers()) {}
@@ -228,40 +254,45 @@ void Sorter::add(const Column& keys, const Batch& rows) {
 }
 
 void Sorter::sort_unsorted() {
-  unsorted_bytes_ = 0;
-  work_.add([this, unsorted = std::exchange(unsorted_, {})]() -> OrderedWork::FollowUp {
-    return [this, blocks = sorted_blocks(unsorted)]() mutable { keep(std::move(blocks)); };
+  const std::size_t bytes = std::exchange(unsorted_bytes_, 0);
+  const bool fits = memory_.try_add(bytes);
+  work_.add([this, bytes, fits, unsorted = std::exchange(unsorted_, {})]() -> OrderedWork::FollowUp {
+    const std::vector<Record> records = sorted_records(unsorted);
+    RunWriter writer(fits ? nullptr : &spill_);
+    for (std::size_t index = 0; index < records.size(); ++index) {
+      constexpr std::size_t ahead = 12;
+      const char* const coming = records[std::min(index + ahead, records.size() - 1)].start();
+      for (const int line : {0, 64, 128}) __builtin_prefetch(coming + line);
+      writer.add(records[index]);
+    }
+    return [this, run = writer.finish(), reserved = fits ? bytes : 0]() mutable { keep(std::move(run), reserved); };
   });
 }
 
-void Sorter::keep(std::vector<std::string> blocks) {
-  Run& run = runs_.emplace_back();
-  for (std::string& block : blocks) {
-    if (memory_.try_add(block.capacity())) {
-      run.emplace_back(std::move(block));
-    } else {
-      run.emplace_back(spill_.append(block));
-    }
+void Sorter::keep(Run run, std::size_t reserved_bytes) {
+  std::size_t held = 0;
+  for (const auto& block : run) {
+    if (const auto* bytes = std::get_if<std::string>(&block)) held += bytes->capacity();
   }
+  memory_.resize(memory_.bytes() - reserved_bytes + held);
+  runs_.push_back(std::move(run));
 }
 
 void Sorter::start_merge() {
   sort_unsorted();
   work_.drain();
   std::vector<Run> runs = std::move(runs_);
-  while (runs.size() > most_runs_merged) {
-    std::vector<Run> longer;
-    for (std::size_t first = 0; first < runs.size(); first += most_runs_merged) {
-      Merge merge(std::span<Run>(runs).subspan(first, std::min(most_runs_merged, runs.size() - first)), *this);
-      Run& run = longer.emplace_back();
-      std::string block;
-      while (const auto record = merge.next()) {
-        block += record->bytes();
-        if (block.size() >= block_bytes) run.emplace_back(spill_.append(std::exchange(block, {})));
-      }
-      if (!block.empty()) run.emplace_back(spill_.append(block));
-    }
-    runs = std::move(longer);
+  // No more runs are merged beforehand than must be, and from the end, where those on disk are.
+  for (auto end = runs.end(); runs.size() > most_runs_merged_;) {
+    if (end - runs.begin() < 2) end = runs.end();
+    const auto most = static_cast<std::ptrdiff_t>(std::min(most_runs_merged_, runs.size() - most_runs_merged_ + 1));
+    const auto first = end - std::min(most, end - runs.begin());
+    Merge merge({first, end}, *this);
+    RunWriter writer(&spill_);
+    while (const auto record = merge.next()) writer.add(*record);
+    *first = writer.finish();
+    runs.erase(first + 1, end);
+    end = first;
   }
   merge_ = std::make_unique<Merge>(runs, *this);
 }

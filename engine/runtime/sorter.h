@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/files/spill_file.h"
+#include "engine/files/compressed_spill.h"
 #include "engine/runtime/memory_budget.h"
 #include "engine/runtime/session.h"
 #include "engine/runtime/worker_pool.h"
@@ -30,17 +30,19 @@ class Sorter {
 
  private:
   /// Sorted records, in blocks.
-  using Run = std::list<std::variant<std::string, SpillFile::Extent>>;
+  using Run = std::list<std::variant<std::string, CompressedSpill::Block>>;
+  class RunWriter;
   class Merge;
 
   void sort_unsorted();
-  void keep(std::vector<std::string> blocks);
+  void keep(Run run, std::size_t reserved_bytes);
   void start_merge();
 
   bool unique_;
   std::size_t run_bytes_;
+  std::size_t most_runs_merged_;
   MemoryBudget::Share memory_;
-  SpillFile spill_;
+  CompressedSpill spill_;
   std::vector<std::string> unsorted_;
   std::size_t unsorted_bytes_ = 0;
   std::vector<Run> runs_;
