@@ -12,6 +12,7 @@
 #include "engine/runtime/release_catalog.h"
 #include "engine/runtime/row_supply.h"
 #include "engine/runtime/transformation.h"
+#include "engine/runtime/wall_clock.h"
 
 namespace samovar {
 namespace {
@@ -304,9 +305,8 @@ void Run::start() {
 void Run::stop() { state_->stop.request_stop(); }
 
 bool Run::wait_for(std::chrono::milliseconds time) const {
-  // The longest durations would overflow the clock.
-  const std::chrono::milliseconds longest = std::chrono::years(100);
-  return state_->started().wait_for(std::min(time, longest)) == std::future_status::ready;
+  return state_->started().wait_for(std::min<std::chrono::milliseconds>(time, engine::longest_wait)) ==
+         std::future_status::ready;
 }
 
 Result Run::wait() const { return state_->started().get(); }

@@ -46,8 +46,7 @@ Counters gained(const Counters& total, const Counters& before) {
 using Period = std::chrono::duration<double>;
 
 std::jthread every(Period period, std::function<void()> action) {
-  // A longer one would overflow the clock.
-  period = std::min<Period>(period, std::chrono::years(100));
+  period = std::min<Period>(period, longest_wait);
   return std::jthread([period, action = std::move(action)](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);

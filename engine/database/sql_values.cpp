@@ -76,9 +76,8 @@ Cell amount_text(double value, int precision, Column& texts) {
   const int decimals = precision < 0 ? most_decimals : std::min(precision, most_decimals);
   const std::uint64_t unit = power_of_ten[decimals];
   const double size = std::abs(value);
-  const double scaled = size * static_cast<double>(unit) + 0x1p52 - 0x1p52;
-  // Up to 15 digits, decimals and doubles map one to one.
-  if (!(scaled < 1e15) || scaled / static_cast<double>(unit) != size) return std::nullopt;
+  const double scaled = rounded_whole(size * static_cast<double>(unit));
+  if (!(scaled < fifteen_digits) || scaled / static_cast<double>(unit) != size) return std::nullopt;
   return written(short_bytes, texts, [&](char* at) {
     const auto whole = static_cast<std::uint64_t>(size);
     const std::uint64_t fraction = static_cast<std::uint64_t>(scaled) - whole * unit;
@@ -122,7 +121,7 @@ std::optional<std::int64_t> take_plain_day(std::string_view& text) {
       (load_bytes<std::uint32_t>(text.data()) | std::uint64_t{load_bytes<std::uint16_t>(&text[5])} << 32 |
        std::uint64_t{load_bytes<std::uint16_t>(&text[8])} << 48) ^
       in_every_byte('0');
-  if (((digits | (digits + in_every_byte(0x7f - 9))) & in_every_byte(0x80)) != 0) return {};
+  if (non_digits(digits) != 0) return {};
   const auto number = static_cast<std::int64_t>(gather_digits(digits));
   if (number / 100 % 100 == 0 || number % 100 == 0) return {};
   text.remove_prefix(size);

@@ -13,7 +13,8 @@ namespace samovar::engine {
 bool EntryContext::sleep(std::chrono::milliseconds time) const {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop.get_token(), std::min(time, longest_wait), [] { return false; });
+  std::condition_variable_any().wait_for(lock, stop.get_token(),
+                                         std::min<std::chrono::milliseconds>(time, longest_wait), [] { return false; });
   return !stop.stop_requested();
 }
 

@@ -123,6 +123,14 @@ std::optional<Exchange::Delivery> Exchange::take(std::span<Pipe* const> pipes) {
   return Delivery{unpack(*pipe.layout, pipe.spill.take(std::get<Pipe::Spilled>(item).extent)), &pipe};
 }
 
+std::optional<Batch> Exchange::peek(std::span<Pipe* const> pipes) {
+  const std::lock_guard lock(mutex_);
+  for (const Pipe* pipe : pipes) {
+    if (const Batch* batch = pipe->queue.empty() ? nullptr : std::get_if<Batch>(&pipe->queue.front())) return *batch;
+  }
+  return std::nullopt;
+}
+
 bool Exchange::is_dry(std::span<Pipe* const> pipes) {
   const std::lock_guard lock(mutex_);
   return all_empty_and_some_open(pipes);
@@ -156,7 +164,8 @@ void Exchange::leave(Party& party) {
 
 void Exchange::sleep(Party& party, std::chrono::milliseconds time) {
   std::unique_lock lock(mutex_);
-  party.wake.wait_for(lock, std::min(time, longest_wait), [&] { return stopped_ || sleeps_ended_; });
+  party.wake.wait_for(lock, std::min<std::chrono::milliseconds>(time, longest_wait),
+                      [&] { return stopped_ || sleeps_ended_; });
   throw_if_stopped();
 }
 

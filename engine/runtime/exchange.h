@@ -74,6 +74,8 @@ class Exchange {
   /// The next batch of the first pipe that has one, unless a later pipe has waited long; nothing once all are closed
   /// and empty. They have one reader.
   std::optional<Delivery> take(std::span<Pipe* const> pipes);
+  /// The first batch that a pipe has next and in memory, which stays there.
+  std::optional<Batch> peek(std::span<Pipe* const> pipes);
   /// Whether `take` would wait.
   bool is_dry(std::span<Pipe* const> pipes);
 

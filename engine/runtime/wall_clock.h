@@ -6,7 +6,7 @@
 namespace samovar::engine {
 
 /// Clocks count in nanoseconds, which run out after a few centuries.
-constexpr std::chrono::milliseconds longest_wait = std::chrono::years(100);
+constexpr std::chrono::seconds longest_wait = std::chrono::years(100);
 
 /// The present time as a Date holds it.
 inline std::int64_t milliseconds_now() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/steps/setting_values.h"
 #include "engine/value/regex.h"
 
 namespace samovar::engine {
@@ -72,7 +73,7 @@ void FileFieldSettings::add_fields(StepContext& context, Type size_type) const {
 Batch FileFieldSettings::row_for(const FileInfo& file, Type size_type) const {
   Batch row{1};
   const auto add_text = [&](const std::string& name, std::string_view text) {
-    if (!name.empty()) row.add(text_value(text));
+    if (!name.empty()) row.columns.push_back(one_text(text));
   };
   const auto add = [&](const std::string& name, Type type, auto value) {
     Column column(type);
@@ -92,12 +93,6 @@ Batch FileFieldSettings::row_for(const FileInfo& file, Type size_type) const {
 
 void add_repeated(Batch& batch, const Batch& row) {
   for (const ColumnPtr& column : row.columns) batch.add(column->repeat(0, batch.rows));
-}
-
-Column text_value(std::string_view text) {
-  Column column(Type::string);
-  text.empty() ? column.push_null() : column.push(column.keep(text));
-  return column;
 }
 
 void FileFeed::take_names_from(std::string_view field, Input input) {

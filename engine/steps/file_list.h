@@ -75,8 +75,6 @@ struct FileFieldSettings {
 
 /// Adds the columns of `row` to `batch`, with its one row repeated.
 void add_repeated(Batch& batch, const Batch& row);
-/// A String column of one value, null if it is empty.
-Column text_value(std::string_view text);
 
 /// The files that a step reads: those of its list, or those that a field of its input names.
 class FileFeed {

@@ -2,6 +2,7 @@
 
 #include "engine/database/script.h"
 #include "engine/entries/database/database_entry.h"
+#include "engine/runtime/wall_clock.h"
 #include "engine/value/conversion.h"
 #include "meta/text.h"
 
@@ -158,11 +159,10 @@ struct WaitSettings : Condition {
 bool wait_for_rows(const WaitSettings& settings, EntryContext& context) {
   using Clock = std::chrono::steady_clock;
   const auto seconds = [&](const std::string& setting, std::chrono::seconds otherwise) {
-    constexpr std::chrono::seconds forever = std::chrono::years(100);
     const std::chrono::seconds given(whole_number_or(0, setting, context));
-    return given.count() > 0 ? std::min(given, forever) : otherwise;
+    return given.count() > 0 ? std::min(given, longest_wait) : otherwise;
   };
-  const std::chrono::seconds timeout = seconds(settings.timeout, std::chrono::years(100));
+  const std::chrono::seconds timeout = seconds(settings.timeout, longest_wait);
   const Clock::duration cycle = seconds(settings.cycle, std::chrono::minutes(1));
   const Clock::time_point end = Clock::now() + timeout;
   Counter counter(settings, context);

@@ -1,4 +1,5 @@
 #include "engine/jobs/entry.h"
+#include "engine/runtime/wall_clock.h"
 #include "meta/text.h"
 
 namespace samovar::engine {
@@ -57,9 +58,7 @@ bool delay(const Delay& settings, EntryContext& context) {
   const std::string text = context.expand(settings.time);
   const int count = meta::parse_integer<int>(meta::trimmed(text)).value_or(-1);
   if (count < 0) throw UserError("the time to wait, '{}', is not a whole number", text);
-  // Clocks count in nanoseconds, which run out after a few centuries.
-  constexpr std::chrono::seconds longest = std::chrono::years(100);
-  return context.sleep(std::min(std::chrono::seconds(count) * settings.unit_seconds, longest));
+  return context.sleep(std::min(std::chrono::seconds(count) * settings.unit_seconds, longest_wait));
 }
 
 const EntryRegistration<LogMessage, say<LogMessage>> log_type(

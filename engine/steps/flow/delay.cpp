@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/runtime/step.h"
+#include "engine/runtime/wall_clock.h"
 #include "engine/steps/setting_values.h"
 
 namespace samovar::engine {
@@ -23,9 +24,8 @@ struct Settings {
 class Delay final : public StreamStep {
  public:
   Delay(const Settings& settings, StepContext& context) {
-    constexpr std::chrono::years longest(100);
     time_ = settings.unit *
-            std::clamp<std::int64_t>(whole_number_or(0, settings.time, context), 0, longest / settings.unit);
+            std::clamp<std::int64_t>(whole_number_or(0, settings.time, context), 0, longest_wait / settings.unit);
   }
 
   void run(Streams& streams) override {

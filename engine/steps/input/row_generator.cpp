@@ -35,7 +35,7 @@ class RowGenerator final : public StreamStep {
       if (!settings.time_field.empty()) output.add({settings.time_field, Type::date});
       if (!settings.previous_time_field.empty()) output.add({settings.previous_time_field, Type::date});
       if (!settings.interval.empty()) interval_ = std::chrono::milliseconds(count("interval", settings.interval));
-      interval_ = std::min(interval_, longest_wait);
+      interval_ = std::min<std::chrono::milliseconds>(interval_, longest_wait);
     } else {
       limit_ = count("limit", settings.limit);
     }

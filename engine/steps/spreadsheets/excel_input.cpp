@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "engine/steps/file_list.h"
+#include "engine/steps/setting_values.h"
 #include "engine/steps/spreadsheets/bad_file.h"
 #include "engine/steps/spreadsheets/cell_column.h"
 #include "engine/steps/spreadsheets/workbook.h"
@@ -254,8 +255,8 @@ class ExcelInput final : public StreamStep {
     for (std::size_t field = 0; field < columns_.size(); ++field) {
       if (settings_.fields[field].repeats) batch.columns[field] = sheet.repeaters[field](batch.columns[field]);
     }
-    if (!settings_.file_field.empty()) batch.add(text_value(sheet.file.name.shown()).repeat(0, batch.rows));
-    if (!settings_.sheet_field.empty()) batch.add(text_value(sheet.name).repeat(0, batch.rows));
+    if (!settings_.file_field.empty()) batch.add(one_text(sheet.file.name.shown())->repeat(0, batch.rows));
+    if (!settings_.sheet_field.empty()) batch.add(one_text(sheet.name)->repeat(0, batch.rows));
     Column sheet_rows(Type::integer);
     Column numbers(Type::integer);
     for (const std::uint32_t row : kept) {

@@ -6,6 +6,7 @@
 #include "engine/runtime/sharding.h"
 #include "engine/steps/field_settings.h"
 #include "engine/steps/file_list.h"
+#include "engine/steps/setting_values.h"
 #include "engine/steps/text/delimited_reader.h"
 #include "meta/text.h"
 
@@ -181,7 +182,7 @@ class CsvInput final : public StreamStep {
     for (std::size_t field = 0; field < converters_.size(); ++field) {
       batch.columns[field] = converters_[field](batch.columns[field], errors);
     }
-    if (adds_file_field()) batch.add(text_value(name).repeat(0, batch.rows));
+    if (adds_file_field()) batch.add(one_text(name)->repeat(0, batch.rows));
     if (!settings_.row_number_field.empty()) {
       Column numbers(Type::integer, batch.rows);
       std::iota(numbers.values<std::int64_t>().begin(), numbers.values<std::int64_t>().end(), rows_before + 1);

@@ -5,6 +5,7 @@
 #include "engine/runtime/session.h"
 #include "engine/runtime/worker_pool.h"
 #include "engine/steps/file_list.h"
+#include "engine/steps/setting_values.h"
 #include "engine/steps/text/fixed_columns.h"
 #include "engine/steps/text/line_selection.h"
 #include "engine/steps/text/text_fields.h"
@@ -284,7 +285,7 @@ class TextFileInput final : public StreamStep {
     Batch batch{parsed.rows};
     add_repeated(batch, origin.input);
     batch.add(parsed);
-    if (settings_.adds_file_field) batch.add(text_value(origin.name).repeat(0, batch.rows));
+    if (settings_.adds_file_field) batch.add(one_text(origin.name)->repeat(0, batch.rows));
     if (settings_.numbers_rows) {
       Column numbers(Type::integer, batch.rows);
       for (std::int64_t& number : numbers.values<std::int64_t>()) number = ++last_number_;

@@ -20,6 +20,17 @@ inline constexpr auto power_of_ten = [] {
 
 constexpr std::uint64_t in_every_byte(std::uint8_t byte) { return 0x0101'0101'0101'0101U * byte; }
 
+/// Of bytes from which '0' was taken by XOR: the high bit of each that was no digit.
+constexpr std::uint64_t non_digits(std::uint64_t digits) {
+  return (digits | (digits + in_every_byte(0x7f - 9))) & in_every_byte(0x80);
+}
+
+/// To the nearest whole number, and a tie to the even one, for a size below 2^52. It needs no call to the C library.
+constexpr double rounded_whole(double size) { return size + 0x1p52 - 0x1p52; }
+
+/// Below this, decimals and doubles map one to one.
+constexpr double fifteen_digits = 1e15;
+
 template <typename Word>
 Word load_bytes(const char* bytes) {
   Word word;

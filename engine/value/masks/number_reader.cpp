@@ -88,7 +88,7 @@ class Reader {
         size >= 4 ? part(std::uint32_t{}, 0) | part(std::uint32_t{}, size - 4)
                   : part(std::uint8_t{}, 0) | part(std::uint8_t{}, size / 2) | part(std::uint8_t{}, size - 1);
     std::uint64_t digits = (bytes ^ in_every_byte('0')) << 8 * (8 - size);
-    const std::uint64_t others = (digits | (digits + in_every_byte(0x7f - 9))) & in_every_byte(0x80);
+    const std::uint64_t others = non_digits(digits);
     if (others != 0) {
       const int place = std::countr_zero(others) / 8;
       if ((others & (others - 1)) != 0 || size == 1 || text[size + place - 8] != point_) return false;

@@ -89,14 +89,12 @@ std::optional<Fixed> fixed_of(const Decimal& value, const NumberMask& mask) {
 }
 
 std::optional<Fixed> fixed_of(double value, const NumberMask& mask) {
-  // Up to 15 digits, decimals and doubles map one to one.
-  constexpr double limit = 1e15;
   const double size = std::abs(value) * unit(mask.shift);
-  if (!(size < limit)) return std::nullopt;
+  if (!(size < fifteen_digits)) return std::nullopt;
   int decimals = std::min(mask.max_decimals, 18);
-  while (size * unit(decimals) >= limit) --decimals;
+  while (size * unit(decimals) >= fifteen_digits) --decimals;
   const double scaled = size * unit(decimals);
-  double rounded = scaled + 0x1p52 - 0x1p52;
+  double rounded = rounded_whole(scaled);
   if (std::abs(scaled - rounded) == 0.5) {
     // The product may have become a tie by being rounded itself.
     const double lost = std::fma(size, unit(decimals), -scaled);
