@@ -24,6 +24,7 @@ class Lane final : private Streams {
 
  private:
   std::optional<Batch> read(Input input) override;
+  std::optional<Batch> peek() override { return run_.exchange.peek(reader_->pipes({})); }
   void write(Batch batch, Target target) override;
   void write_split(std::function<void(BatchOutput&)> split) override;
   BatchBuilder& row() override { return row_; }

@@ -65,6 +65,9 @@ class Streams {
   /// Until the step has finished. Returns its counters.
   virtual StepProgress wait_for(Watched step) = 0;
 
+  /// Rows that wait at the main input, so that `read` will not. It gives these next, unless several hops come in.
+  virtual std::optional<Batch> peek() = 0;
+
  protected:
   ~Streams() = default;
 };

@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "engine/runtime/session.h"
 #include "engine/runtime/step.h"
+#include "engine/runtime/worker_pool.h"
 #include "engine/scripts/host.h"
 #include "engine/scripts/script_columns.h"
 #include "engine/scripts/script_text.h"
@@ -123,6 +125,41 @@ struct MadeRows {
   ScriptValue sent;           ///< The source of each row, and the columns, with null for each that was not touched.
 };
 
+/// A column's text becomes one string, which must stay small.
+bool fits_one_call(const Batch& rows, std::span<const std::uint8_t> wanted) {
+  constexpr std::size_t most_bytes = std::size_t{16} << 20;
+  std::size_t bytes = 0;
+  for (std::size_t field = 0; field < wanted.size(); ++field) bytes += wanted[field] != 0 ? rows[field].bytes() : 0;
+  return bytes <= most_bytes || rows.rows == 1;
+}
+
+/// Gets the next batch ready on another core, while the script has its own to itself.
+class Forerunner {
+ public:
+  Forerunner(WorkerPool& workers, std::span<const std::uint8_t> wanted) : wanted_(wanted), work_(workers) {}
+
+  void begin(const Batch& batch) {
+    batch_ = batch;
+    work_.add([this]() -> OrderedWork::FollowUp {
+      if (fits_one_call(batch_, wanted_)) ready_ = batch_for_script(batch_, wanted_);
+      return [] {};
+    });
+  }
+
+  /// Nothing if another batch was begun, or it is too large.
+  std::optional<ScriptValue> take(const Batch& batch) {
+    work_.drain();
+    if (batch.rows != batch_.rows || batch.columns != batch_.columns) ready_.reset();
+    return std::exchange(ready_, std::nullopt);
+  }
+
+ private:
+  std::span<const std::uint8_t> wanted_;
+  Batch batch_;
+  std::optional<ScriptValue> ready_;
+  OrderedWork work_;
+};
+
 /// The loop over the rows is the library's, in step.js. This hands it batches, and takes what it makes of them.
 class ScriptValues final : public StreamStep {
  public:
@@ -148,9 +185,12 @@ class ScriptValues final : public StreamStep {
     std::optional<Batch> batch = streams.read();
     if (!batch) return;
     const std::unique_ptr<Interpreter> interpreter = start(streams);
+    Forerunner forerunner(context_.session().workers(), wanted_);
     for (; batch; batch = streams.read()) {
       batch_ = *std::move(batch);
-      if (feed(*interpreter, 0, batch_.rows)) continue;
+      std::optional<ScriptValue> ready = forerunner.take(batch_);
+      if (const std::optional<Batch> next = streams.peek()) forerunner.begin(*next);
+      if (ready ? run_rows(*interpreter, 0, *std::move(ready)) : feed(*interpreter, 0, batch_.rows)) continue;
       streams.flush();
       return context_.stop_run(StepContext::Stop::at_once);
     }
@@ -200,18 +240,16 @@ class ScriptValues final : public StreamStep {
 
   /// False if the script stops the run.
   bool feed(Interpreter& interpreter, std::size_t begin, std::size_t end) {
-    // A column's text becomes one string, which must stay small.
-    constexpr std::size_t most_bytes = std::size_t{16} << 20;
-    const Batch rows = end - begin == batch_.rows ? batch_ : batch_.slice(begin, end);
-    std::size_t bytes = 0;
-    for (std::size_t field = 0; field < wanted_.size(); ++field) bytes += wanted_[field] != 0 ? rows[field].bytes() : 0;
-    if (bytes > most_bytes && rows.rows > 1) {
-      const std::size_t middle = begin + rows.rows / 2;
-      return feed(interpreter, begin, middle) && feed(interpreter, middle, end);
-    }
-    first_row_ = begin;
+    const Batch rows = batch_.slice(begin, end);
+    if (fits_one_call(rows, wanted_)) return run_rows(interpreter, begin, batch_for_script(rows, wanted_));
+    const std::size_t middle = begin + rows.rows / 2;
+    return feed(interpreter, begin, middle) && feed(interpreter, middle, end);
+  }
+
+  bool run_rows(Interpreter& interpreter, std::size_t first_row, ScriptValue rows) {
+    first_row_ = first_row;
     List arguments;
-    arguments.push_back(batch_for_script(rows, wanted_));
+    arguments.push_back(std::move(rows));
     return interpreter.call("runRows", std::move(arguments)).flag();
   }
 
