@@ -33,8 +33,9 @@ std::vector<std::optional<std::string>> Driver::call(const Statement& /*statemen
   throw UserError("this kind of database has no stored procedures");
 }
 
-void BulkInsert::insert_parts(const std::function<std::span<const SqlValue>()>& next) {
-  for (auto part = next(); !part.empty(); part = next()) insert(part);
+void BulkInsert::insert_parts(const Parts& next) {
+  constexpr std::size_t part_rows = 4096;
+  for (auto part = next(part_rows); !part.empty(); part = next(part_rows)) insert(part);
 }
 
 Statement RepeatedStatement::whole() const {

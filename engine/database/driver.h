@@ -106,9 +106,10 @@ class BulkInsert {
 
   /// `values` holds row after row. After an SqlError, the caller rolls back to a savepoint.
   virtual void insert(std::span<const SqlValue> values) = 0;
-  /// The same for rows that `next` gives part by part, until it gives none. A driver may have the server take in each
-  /// part while the next is made.
-  virtual void insert_parts(const std::function<std::span<const SqlValue>()>& next);
+  /// Gives the next rows, up to so many, and at the end none.
+  using Parts = std::function<std::span<const SqlValue>(std::size_t rows)>;
+  /// The same part by part. A driver may have the server take in each part while the next is made.
+  virtual void insert_parts(const Parts& next);
 };
 
 /// A statement that is run for each of many rows of values.

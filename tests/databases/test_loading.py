@@ -97,6 +97,18 @@ class OnEachDatabase(WithDatabase):
 
 
 class OnEachServer(OnEachDatabase):
+    def test_commits_that_go_in_together_leave_what_single_ones_would(self):
+        self.write({"ids.csv": "id\n" + "".join(f"{number if number != 47_777 else 1}\n" for number in range(1, 60_000))})
+        source = {"name": "ids", "type": "CsvInput", "filename": "ids.csv", "separator": ",", "header": "Y",
+                  "fields": {"field": {"name": "id", "type": "Integer"}}}
+        mapped = {"specify_fields": "Y", "fields": {"field": {"column_name": "id", "stream_name": "id"}}}
+        for table, more, top in (("plain", "", "id"), ("numbered", ", number serial", "number")):
+            for size, kept in ((10, 47_770), (1000, 47_000), (30_000, 30_000)):
+                with self.subTest(table=table, commit=size):
+                    self.sql(f"drop table if exists {table}", f"create table {table} (id int primary key{more})")
+                    self.run_steps(source, load(table, commit=size, use_batch="Y", **mapped), exits=1, says="row 47777")
+                    self.assertEqual(self.sql(f"select concat(count(*), ' ', max({top})) from {table}"), f"{kept} {kept}\n")
+
     def test_tls_is_not_dropped(self):
         done = self.run_steps(query("select 1"), using=connection(self.url, **self.tls), exits=3)
         self.assertRegex(done.said, "SSL|TLS")
@@ -148,6 +160,13 @@ class Postgresql(OnEachServer, Runs):
             self.assertEqual(*(sorted(self.sql(f"table {each}").splitlines()) for each in (table, "singly")))
             self.assertEqual(self.sql(f"select count(distinct cmin::text) from {table}"), "300\n" if size == "1" else "1\n")
 
+    def test_only_rows_that_may_wait_share_a_commit(self):
+        for may_wait, commits in (("Y", 1), ("N", 5)):
+            self.sql(f"create table t{may_wait} (id int, writer bigint default txid_current())")
+            self.run_steps(typed_rows({"id": "Integer"}, [[row] for row in range(50)]),
+                           load(f"t{may_wait}", commit=10, use_batch=may_wait))
+            self.assertEqual(self.sql(f"select count(distinct writer) from t{may_wait}"), f"{commits}\n")
+
     def test_an_error_after_the_first_rows_fails_the_run(self):
         self.run_steps(query("select 1 / (9000 - n) from generate_series(1, 9999) n"), exits=1, says="division by zero")
 
@@ -169,13 +188,17 @@ class Mysql(OnEachServer, Runs):
         mapped = [{"column_name": f"c{at}", "stream_name": field} for at, (field, _) in enumerate(pairs)]
         executions = "select variable_value from information_schema.global_status where variable_name = 'Com_stmt_execute'"
         self.addCleanup(self.sql, "set global max_prepared_stmt_count = default")
-        for table, size, allowed in (("singly", "1", 9), ("prepared", "4096", 9), ("refused", "4096", 0)):
-            self.sql(f"create table {table} (id serial, {', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(pairs))})"
+        # A generated key rules out arrays. Row 200 has no parameter, so its commit is spelled out.
+        for table, size, allowed, key, prepared in (("singly", "1", 9, "", 0), ("arrays", "4096", 9, "", 1),
+                                                    ("groups", "4096", 9, "id serial,", 2), ("refused", "4096", 0, "", 0)):
+            self.sql(f"create table {table} ({key} {', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(pairs))})"
                      " character set utf8mb4", f"set global max_prepared_stmt_count = {allowed}")
-            before = self.sql(executions)
-            self.run_steps(typed_rows(fields, rows), load(table, specify_fields="Y", fields={"field": mapped}), SAMOVAR_BATCH_ROWS=size)
-            self.assertEqual(self.sql(executions) != before, table == "prepared")
-            self.assertEqual(*(self.sql(f"select * from {each} order by id") for each in (table, "singly")))
+            before = int(self.sql(executions))
+            self.run_steps(typed_rows(fields, rows), load(table, commit=256, specify_fields="Y", fields={"field": mapped}),
+                           SAMOVAR_BATCH_ROWS=size)
+            self.assertEqual(int(self.sql(executions)) - before, prepared)
+            names = ", ".join(column["column_name"] for column in mapped)
+            self.assertEqual(*(self.sql(f"select {names} from {each}") for each in (table, "singly")))
 
     def test_a_table_without_transactions_gets_no_row_twice(self):
         self.sql("create table t (id int not null) engine = MyISAM")

@@ -11,6 +11,9 @@ using Handle = std::unique_ptr<MYSQL, decltype(&mysql_close)>;
 using Reply = std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)>;
 using Prepared = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
 
+/// For one packet: well under the smallest max_allowed_packet that servers come with.
+constexpr std::size_t enough_bytes = 1 << 19;
+
 SqlError error_of(MYSQL* connection);
 SqlError error_of(MYSQL_STMT* statement);
 

@@ -6,6 +6,7 @@
 
 #include "engine/modules/mysql/mysql_bulk.h"
 #include "engine/modules/mysql/mysql_cursor.h"
+#include "engine/modules/mysql/mysql_insert.h"
 
 namespace samovar::engine {
 namespace {
@@ -77,7 +78,7 @@ class MysqlDriver final : public Driver {
     if (!rows.next(row)) return nullptr;
     const auto has = [&](std::string_view text) { return row[1].value_or("").find(text) != std::string_view::npos; };
     if (!has("\n) ENGINE=InnoDB") || (target.goes_on_after_errors && has(" AUTO_INCREMENT"))) return nullptr;
-    return make_bulk_insert(raw(), prepared_, target);
+    return make_bulk_insert(raw(), prepared_, target, [this, target] { return takes_arrays(target); });
   }
 
   std::unique_ptr<BulkStatement> bulk_statement(const RepeatedStatement& statement,
@@ -139,6 +140,16 @@ class MysqlDriver final : public Driver {
 
  private:
   MYSQL* raw() const { return handle_.get(); }
+
+  /// Arrays reserve generated keys by the doubling, some releases run triggers wrongly for them, and a log of
+  /// statements refuses them.
+  bool takes_arrays(const InsertTarget& target) {
+    unsigned long abilities = 0;
+    mariadb_get_infov(raw(), MARIADB_CONNECTION_EXTENDED_SERVER_CAPABILITIES, &abilities);
+    return (abilities & MARIADB_CLIENT_STMT_BULK_OPERATIONS >> 32) != 0 &&
+           ask("SELECT @@binlog_format").at(0).at(0) != "STATEMENT" &&
+           plain_table({target.table, target.columns, true});
+  }
 
   /// A null is empty.
   std::vector<std::vector<std::string>> ask(std::string_view sql) {

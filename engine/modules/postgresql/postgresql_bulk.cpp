@@ -36,20 +36,21 @@ class Copy final : public BulkInsert {
   }
 
   void insert(std::span<const SqlValue> values) override {
-    constexpr std::size_t part_rows = 256;
-    insert_parts([&] {
-      const auto part = values.first(std::min(values.size(), part_rows * columns_.size()));
+    insert_parts([&](std::size_t rows) {
+      const auto part = values.first(std::min(values.size(), rows * columns_.size()));
       values = values.subspan(part.size());
       return part;
     });
   }
 
-  void insert_parts(const std::function<std::span<const SqlValue>()>& next) override {
+  void insert_parts(const Parts& next) override {
+    // Small, so that the server need not wait for the first.
+    constexpr std::size_t part_rows = 256;
     checked(connection_, PQexec(connection_, sql_.c_str()));
     try {
       if (is_binary_) send(binary_header);
-      auto part = next();
-      while (!part.empty() && send(spelled(part))) part = next();
+      auto part = next(part_rows);
+      while (!part.empty() && send(spelled(part))) part = next(part_rows);
       if (is_binary_) send(binary_trailer);
     } catch (...) {
       PQputCopyEnd(connection_, "a value cannot be sent");

@@ -1,141 +1,18 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "engine/database/database_step.h"
 #include "engine/database/script.h"
+#include "engine/steps/database/table_output_settings.h"
 #include "engine/steps/setting_values.h"
 
 namespace samovar::engine {
 namespace {
 
-/// Table output's settings. The bulk loaders below declare theirs in these terms.
-struct Settings {
-  /// What MySQL does with a row whose key is taken. `ignore` also bends bad values to fit.
-  enum class Duplicates { refuse, skip, ignore, replace };
-
-  struct Mapping {
-    std::string column;
-    std::string field;
-    bool is_day = false;  ///< A date is loaded without its time.
-
-    void declare(meta::Form& form) {
-      form.text(column, {"column_name", "Column"});
-      form.text(field, {"stream_name", "Field", meta::Role::field});
-    }
-  };
-
-  std::string connection;
-  std::string schema;
-  std::string table;
-  std::string commit_size;
-  bool truncates = false;
-  bool ignores_errors = false;
-  bool holds_rows = false;
-  bool lists_fields = false;
-  std::vector<Mapping> fields;
-  bool is_partitioned = false;
-  std::string date_field;
-  bool by_day = false;
-  bool by_month = false;
-  bool has_table_field = false;
-  std::string table_field;
-  bool stores_table_field = false;
-  bool returns_keys = false;
-  std::string key_field;
-  bool is_loader = false;
-  std::string other_database;
-  Duplicates duplicates = Duplicates::refuse;
-
-  void declare(meta::Form& form) {
-    form.text(connection, {"connection", "Connection", meta::Role::connection});
-    form.text(schema, {"schema", "Schema"});
-    form.text(table, {"table", "Table", meta::Role::table});
-    form.text(commit_size, {"commit", "Rows in each commit"});
-    form.flag(truncates, {"truncate", "Empty the table first"});
-    form.flag(ignores_errors, {"ignore_errors", "Ignore insert errors"});
-    form.flag(holds_rows, {"use_batch", "Let rows wait for their commit"});
-    form.flag(lists_fields, {"specify_fields", "Load only the listed fields"});
-    form.list(fields, {"fields/field", "Fields"});
-    form.flag(is_partitioned, {"partitioning_enabled", "Spread the rows over tables by date"});
-    form.text(date_field, {"partitioning_field", "Field with the date", meta::Role::field});
-    form.flag(by_day, {"partitioning_daily", "A table for each day"});
-    form.flag(by_month, {"partitioning_monthly", "A table for each month"});
-    form.flag(has_table_field, {"tablename_in_field", "A field names the table"});
-    form.text(table_field, {"tablename_field", "Field with the table's name", meta::Role::field});
-    form.flag(stores_table_field, {"tablename_in_table", "Load that field too"});
-    form.flag(returns_keys, {"return_keys", "Return the generated key"});
-    form.text(key_field, {"return_field", "Field for the key", meta::Role::new_field});
-  }
-};
-
-/// A loader's `stream_name` is the column.
-struct LoaderMapping : Settings::Mapping {
-  void declare_names(meta::Form& form) {
-    form.text(column, {"stream_name", "Column"});
-    form.text(field, {"field_name", "Field", meta::Role::field});
-    if (field.empty()) field = column;
-  }
-};
-
-/// What shapes only the text that Kettle sends to the server has no effect.
-template <typename Item>
-void declare_loader(Settings& settings, meta::Form& form) {
-  form.text(settings.connection, {"connection", "Connection", meta::Role::connection});
-  form.text(settings.schema, {"schema", "Schema"});
-  form.text(settings.table, {"table", "Table", meta::Role::table});
-  std::vector<Item> items;
-  form.list(items, {"mapping", "Fields"});
-  form.ignored({"delimiter", "Delimiter"});
-  form.ignored({"enclosure", "Enclosure"});
-  settings.fields.assign(items.begin(), items.end());
-  settings.is_loader = settings.lists_fields = true;
-}
-
-struct PostgresqlLoaderSettings : Settings {
-  struct Item : LoaderMapping {
-    void declare(meta::Form& form) {
-      declare_names(form);
-      form.choice(is_day, {"date_mask", "Dates"}, {{"PASS THROUGH", false}, {"DATETIME", false}, {"DATE", true}});
-    }
-  };
-
-  void declare(meta::Form& form) {
-    declare_loader<Item>(*this, form);
-    form.choice(truncates, {"load_action", "Load action"}, {{"INSERT", false}, {"TRUNCATE", true}});
-    form.text(other_database, {"dbname_override", "Another database on that server"});
-    form.ignored({"stop_on_error", "Stop on error"});
-    form.ignored({"PsqlPath", "Path to psql"});
-  }
-};
-
-struct MysqlLoaderSettings : Settings {
-  struct Item : LoaderMapping {
-    void declare(meta::Form& form) {
-      declare_names(form);
-      form.choice(is_day, {"field_format_ok", "Format"},
-                  {{"OK", false}, {"DATE", true}, {"TIMESTAMP", false}, {"NUMBER", false}, {"STRING_ESC", false}});
-    }
-  };
-
-  void declare(meta::Form& form) {
-    declare_loader<Item>(*this, form);
-    form.text(commit_size, {"bulk_size", "Rows in each load"});
-    bool replaces = false;
-    bool ignores = false;
-    bool is_local = false;
-    form.flag(replaces, {"replace", "Replace rows with the same key"});
-    form.flag(ignores, {"ignore", "Ignore rows with the same key, and bad values"});
-    form.flag(is_local, {"local", "Local data, which skips rows with the same key"});
-    if (is_local) duplicates = Duplicates::skip;
-    if (ignores) duplicates = Duplicates::ignore;
-    if (replaces) duplicates = Duplicates::replace;
-    form.ignored({"fifo_file_name", "Named pipe"});
-    form.ignored({"encoding", "Character set"});
-    form.ignored({"escape_char", "Escape character"});
-  }
-};
+using Settings = TableOutputSettings;
 
 class TableOutput final : public DatabaseStep {
  public:
@@ -163,8 +40,10 @@ class TableOutput final : public DatabaseStep {
     // The table is left alone if the steps before fail at once.
     std::optional<Batch> batch = streams.read();
     if (settings_.truncates && !to_name_ && (batch || !settings_.is_loader)) truncate();
-    const bool holds = settings_.holds_rows && commit_size_ > 1 && !goes_on_ && !is_transactional();
-    for (; batch; batch = streams.read()) holds ? load_whole_commits(*batch, streams) : load(*batch, streams);
+    for (; batch; batch = streams.read()) {
+      hold_while_more_wait(*batch, streams);
+      load_held_and(*batch, streams);
+    }
     if (held_.rows() > 0) load(held_.finish(), streams);
     try {
       commit();
@@ -184,10 +63,13 @@ class TableOutput final : public DatabaseStep {
   }
 
  private:
+  static constexpr std::size_t most_held_bytes = std::size_t{4} << 20;
+
   struct Table {
     std::string name;
     Statement insert;
     std::unique_ptr<BulkInsert> bulk;
+    std::optional<bool> is_plain;  ///< Asked when it first matters.
   };
 
   /// One batch on its way in.
@@ -279,13 +161,28 @@ class TableOutput final : public DatabaseStep {
     return tables_.emplace(key, std::move(table)).first->second;
   }
 
-  /// Each COPY costs the server about as much as 400 rows, so the rows past a commit wait for the next batch.
-  void load_whole_commits(const Batch& batch, Streams& streams) {
-    constexpr std::size_t most_held_bytes = std::size_t{4} << 20;
-    const std::size_t past_commit = (uncommitted_ + held_.rows() + batch.rows) % commit_size_;
-    // With no commit in this batch, it waits too, unless the commit is far off.
-    const bool may_hold = batch.bytes() < most_held_bytes && (past_commit < batch.rows || held_.rows() == 0);
-    const std::size_t end = may_hold ? batch.rows - std::min(past_commit, batch.rows) : batch.rows;
+  /// Each COPY costs the server about as much as 400 rows, so batches that have queued up go in as one.
+  void hold_while_more_wait(Batch& batch, Streams& streams) {
+    constexpr std::size_t most_rows = 32'768;
+    if (goes_on_ || commit_size_ == 0 || tables_.size() != 1 || !tables_.begin()->second.bulk) return;
+    for (std::size_t bytes = 0; held_.rows() + batch.rows < most_rows;) {
+      const std::optional<Batch> next = streams.peek();
+      if (!next || (bytes += batch.bytes()) + next->bytes() > 2 * most_held_bytes) return;
+      held_.append(batch, 0, batch.rows);
+      batch = *streams.read();
+    }
+  }
+
+  bool may_delay_rows() const { return settings_.holds_rows && commit_size_ > 1 && !goes_on_ && !is_transactional(); }
+
+  /// For the same reason, the rows past a commit may wait for the next batch.
+  void load_held_and(const Batch& batch, Streams& streams) {
+    std::size_t end = batch.rows;
+    if (may_delay_rows() && batch.bytes() < most_held_bytes) {
+      const std::size_t past_commit = (uncommitted_ + held_.rows() + batch.rows) % commit_size_;
+      // With no commit in this batch, it waits too, unless the commit is far off.
+      if (past_commit < batch.rows || held_.rows() == 0) end -= std::min(past_commit, batch.rows);
+    }
     if (held_.rows() > 0) {
       held_.append(batch, 0, end);
       load(held_.finish(), streams);
@@ -308,7 +205,9 @@ class TableOutput final : public DatabaseStep {
       while (end < batch.rows && end - begin < room && key(end) == key(begin)) ++end;
       Table& table = table_for(key(begin));
       try {
-        insert(table, work, begin, end, streams);
+        const std::size_t together = begin == 0 ? insert_commits_together(table, work) : 0;
+        if (together == 0) insert(table, work, begin, end, streams);
+        end = std::max(end, together);
         if (uncommitted_ >= commit_size_) {
           commit();
           uncommitted_ = 0;
@@ -323,6 +222,21 @@ class TableOutput final : public DatabaseStep {
     Batch passed = work.passed.size() == batch.rows ? batch : batch.take(work.passed);
     if (returns_keys_) passed.add(std::move(work.keys));
     streams.write(std::move(passed));
+  }
+
+  /// Makes one commit of several whose rows are all here, and returns their rows. If the server refuses one, none is
+  /// in and they go one by one, so the table only ever holds what it would have held after some commit.
+  std::size_t insert_commits_together(Table& table, Load& work) {
+    const std::size_t due = uncommitted_ + work.batch.rows;
+    if (!may_delay_rows() || to_name_ || !table.bulk || due / commit_size_ < 2) return 0;
+    if (!table.is_plain) table.is_plain = database().plain_table({table.name, columns_, true}).has_value();
+    const std::size_t rows = work.batch.rows - due % commit_size_;
+    if (!*table.is_plain || !insert_at_once(*table.bulk, work.batch, 0, rows)) return 0;
+    work.passed.resize(rows);
+    std::iota(work.passed.begin(), work.passed.end(), 0);
+    uncommitted_ += rows;
+    context().counters().output += static_cast<std::int64_t>(rows);
+    return rows;
   }
 
   /// Where no driver has a bulk path, and a refused row ends the run anyway.
@@ -354,10 +268,9 @@ class TableOutput final : public DatabaseStep {
 
   /// In parts, so that the server need not wait for the text of all rows.
   bool insert_at_once(BulkInsert& bulk, const Batch& batch, std::size_t begin, std::size_t end) {
-    constexpr std::size_t part_rows = 256;
     BoundRows part;
-    const auto next = [&]() -> std::span<const SqlValue> {
-      const std::size_t first = std::exchange(begin, std::min(end, begin + part_rows));
+    const auto next = [&](std::size_t rows) -> std::span<const SqlValue> {
+      const std::size_t first = std::exchange(begin, std::min(end, begin + rows));
       part = bind(batch, first, begin);
       return part.values;
     };
