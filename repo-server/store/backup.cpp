@@ -16,37 +16,12 @@ namespace {
 
 constexpr std::string_view magic = "samovar backup ";
 constexpr std::string_view format_version = "1";
-constexpr std::size_t max_cell_bytes = std::size_t{64} << 20;
 
 std::string heading_of(const Table& table) { return fmt::format("table {} ({})", table.name, table.column_list()); }
 
 BackupSummary summary_of(Connection& sql) {
   const Row row = sql.query("select head, key_fingerprint from sv_repository where id = 1").at(0);
   return {.head = row.integer(0), .key_fingerprint = row.text(1)};
-}
-
-void write_row(BackupWriter& writer, const Row& row) {
-  writer.write("+");
-  for (const std::optional<std::string>& cell : row.cells) {
-    writer.write(cell ? fmt::format("{}:{},", cell->size(), *cell) : ":,");
-  }
-  writer.write("\n");
-}
-
-Row read_row(BackupReader& reader, const Table& table) {
-  reader.read(1);
-  Row row;
-  row.cells.resize(table.columns.size());
-  for (std::optional<std::string>& cell : row.cells) {
-    if (const std::string digits = reader.read_until(':'); !digits.empty()) {
-      const std::size_t size = meta::parse_integer<std::size_t>(digits).value_or(max_cell_bytes);
-      if (size >= max_cell_bytes) reader.refuse("a value has no length");
-      cell = reader.read(size);
-    }
-    if (reader.read(1) != ",") reader.refuse("a value is not of its length");
-  }
-  if (reader.read(1) != "\n") reader.refuse("a row has too many values");
-  return row;
 }
 
 /// Returns the number of the schema.
@@ -97,9 +72,9 @@ std::int64_t load_table(Connection& sql, BackupReader& reader, const Table& tabl
   std::vector<Value> values(table.columns.size());
   std::int64_t count = 0;
   for (; reader.peek() == '+'; ++count) {
-    const Row row = read_row(reader, table);
+    const BackupRow cells = reader.read_row(values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
-      values[index] = table.columns[index].value_of(row.cells[index]);
+      values[index] = table.columns[index].value_of(cells[index]);
     }
     inserter.add(values);
   }
@@ -120,7 +95,7 @@ BackupSummary write_backup(const Database& database, const std::string& file) {
   for (const Table& table : tables_of_schema(schema)) {
     writer.write(heading_of(table) + "\n");
     scan_table(*sql, table, [&](const Row& row) {
-      write_row(writer, row);
+      writer.write_row(row.cells);
       ++summary.rows;
     });
   }

@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "meta/error.h"
+#include "meta/text.h"
 
 namespace samovar::store {
 namespace {
 
 constexpr std::size_t max_line_bytes = 65536;
+constexpr std::size_t max_cell_bytes = std::size_t{64} << 20;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -31,6 +33,12 @@ BackupWriter::~BackupWriter() { unlink(draft_.c_str()); }
 void BackupWriter::write(std::string_view bytes) {
   pending_ += bytes;
   if (pending_.size() >= ZSTD_CStreamInSize()) compress(ZSTD_e_continue);
+}
+
+void BackupWriter::write_row(const BackupRow& cells) {
+  write("+");
+  for (const std::optional<std::string>& cell : cells) write(cell ? fmt::format("{}:{},", cell->size(), *cell) : ":,");
+  write("\n");
 }
 
 void BackupWriter::finish() {
@@ -112,6 +120,21 @@ std::string BackupReader::read_until(char end) {
   }
   unread_.remove_prefix(1);
   return text;
+}
+
+BackupRow BackupReader::read_row(std::size_t width) {
+  read(1);
+  BackupRow cells(width);
+  for (std::optional<std::string>& cell : cells) {
+    if (const std::string digits = read_until(':'); !digits.empty()) {
+      const std::size_t size = meta::parse_integer<std::size_t>(digits).value_or(max_cell_bytes);
+      if (size >= max_cell_bytes) refuse("a value has no length");
+      cell = read(size);
+    }
+    if (read(1) != ",") refuse("a value is not of its length");
+  }
+  if (read(1) != "\n") refuse("a row has too many values");
+  return cells;
 }
 
 void BackupReader::refuse(std::string_view why) const {

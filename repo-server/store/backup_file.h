@@ -2,13 +2,17 @@
 
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <zstd.h>
 
-/// The container of a backup: one Zstandard frame, with its checksum, in a file.
+/// The file of a backup: lines and rows in one Zstandard frame, with its checksum.
 namespace samovar::store {
+
+using BackupRow = std::vector<std::optional<std::string>>;
 
 struct FileCloser {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -21,6 +25,7 @@ class BackupWriter {
   ~BackupWriter();
 
   void write(std::string_view bytes);
+  void write_row(const BackupRow& cells);
   void finish();
 
  private:
@@ -42,6 +47,7 @@ class BackupReader {
   std::string read(std::size_t size);
   /// Passes over `end`, and leaves it out.
   std::string read_until(char end);
+  BackupRow read_row(std::size_t width);
   /// What read() would give next, without taking it.
   char peek();
   bool at_end();

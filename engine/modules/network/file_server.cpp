@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <sys/mman.h>
-
-#include "engine/files/descriptor.h"
+#include "engine/files/memory_file.h"
 #include "engine/modules/network/transfer.h"
 #include "engine/modules/network/trust.h"
 #include "engine/runtime/child_process.h"
@@ -13,20 +11,6 @@
 
 namespace samovar::engine {
 namespace {
-
-/// For what libcurl takes only by a file's name. It never reaches a disk.
-class MemoryFile {
- public:
-  explicit MemoryFile(std::string_view bytes)
-      : file_(memfd_create("samovar", MFD_CLOEXEC), "a file in memory", "create") {
-    file_.write(bytes);
-  }
-
-  std::string path() const { return fmt::format("/proc/self/fd/{}", file_.number()); }
-
- private:
-  Descriptor file_;
-};
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines = meta::split(text, '\n');

@@ -119,7 +119,8 @@ class Declarer {
 
   void require_consent(const Reply& reply) const {
     if (reply.code() == 0) return;
-    const std::string reason = reply.arguments.substr(3, number_in(reply.arguments.substr(2, 1)));
+    const std::string& said = reply.arguments;
+    const std::string reason = said.size() > 3 ? said.substr(3, number_in(said.substr(2, 1))) : "";
     throw UserError("the broker {} refuses: {}", socket_.peer(), output_as_text(reason));
   }
 
