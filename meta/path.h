@@ -10,6 +10,8 @@ namespace samovar::meta {
 /// What an artifact is, which its name's ending decides.
 enum class Kind { transformation, job, connection, slave_server, partition_schema, cluster_schema, file };
 
+constexpr bool is_runnable(Kind kind) { return kind == Kind::transformation || kind == Kind::job; }
+
 /// "transformation", "slave server" and so on.
 std::string_view name_of(Kind kind);
 /// ".ktr", ".kjb" and so on; empty for a plain file.
@@ -41,6 +43,7 @@ class Path {
   /// The name without the ending of its kind: what Kettle calls the object.
   std::string_view stem() const;
   Kind kind() const;
+  bool is_runnable() const { return meta::is_runnable(kind()); }
   /// True for `directory` itself too.
   bool is_within(const Path& directory) const;
 

@@ -54,9 +54,7 @@ class ServerCatalog : public engine::ReleaseCatalog {
 
   std::optional<Artifact> read(const meta::Path& path) const override { return fetch(path, false); }
 
-  std::optional<Artifact> read_as_data(const meta::Path& path) const override {
-    return fetch(path, is_worker_ && path.kind() != meta::Kind::file);
-  }
+  std::optional<Artifact> read_as_data(const meta::Path& path) const override { return fetch(path, is_worker_); }
 
  private:
   std::optional<Artifact> fetch(const meta::Path& path, bool as_stored) const {

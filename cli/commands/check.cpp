@@ -50,10 +50,9 @@ void add_documents(const std::shared_ptr<const meta::Catalog>& repository, const
     return;
   }
   for (const meta::Catalog::Entry& entry : *entries) {
-    const meta::Kind kind = entry.path.kind();
     if (entry.is_directory) {
       add_documents(repository, entry.path, prefix, found);
-    } else if (kind == meta::Kind::transformation || kind == meta::Kind::job) {
+    } else if (entry.path.is_runnable()) {
       found.push_back({fmt::format("{}{}", prefix, entry.path.text()), engine::Location::of(entry.path), repository});
     }
   }

@@ -20,7 +20,7 @@ std::vector<std::string> subjects_of(const Arguments& arguments) {
 Json rule_of(const std::string& text) {
   for (std::size_t mark = text.find('#'); mark != std::string::npos; mark = text.find('#', mark + 1)) {
     const meta::Path path(text.substr(0, mark));
-    if (path.kind() != meta::Kind::transformation && path.kind() != meta::Kind::job) continue;
+    if (!path.is_runnable()) continue;
     if (mark + 1 == text.size()) throw UsageError("the connection's name is missing after #");
     return Json().set_text("path", path.text()).set_text("name", text.substr(mark + 1));
   }

@@ -18,10 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_document(const meta::Path& path) {
-  return path.kind() == meta::Kind::transformation || path.kind() == meta::Kind::job;
-}
-
 struct Target {
   meta::Path path;
   std::string origin;
@@ -65,7 +61,7 @@ std::string rewritten(const std::string& bytes, const meta::Path& path, const Ta
 void rewrite_absolute_calls(ImportSource& source, const meta::Path& destination) {
   const auto targets = std::make_shared<Targets>();
   for (ImportSource::Item& item : source.items) {
-    if (!item.read || !is_document(item.path)) continue;
+    if (!item.read || !item.path.is_runnable()) continue;
     const std::string below = item.path.text().substr(destination.is_root() ? 0 : destination.text().size());
     targets->emplace(meta::name_key(below), Target{item.path, item.origin});
     item.read = [targets, path = item.path, read = std::move(item.read)] { return rewritten(read(), path, *targets); };

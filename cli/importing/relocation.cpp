@@ -44,7 +44,7 @@ std::vector<meta::Edit> edits_for(const meta::Call& call, const meta::Path& call
 }  // namespace
 
 std::string Relocation::apply(std::string bytes, const meta::Path& path) const {
-  if (path.kind() != meta::Kind::transformation && path.kind() != meta::Kind::job) return bytes;
+  if (!path.is_runnable()) return bytes;
   try {
     const meta::Document document(bytes, path.text());
     std::vector<meta::Edit> edits;

@@ -19,7 +19,7 @@ void add_directory(const meta::Catalog& repository, const meta::Path& directory,
   for (const auto& [path, is_directory] : repository.list(directory).value_or(std::vector<meta::Catalog::Entry>())) {
     if (is_directory) {
       add_directory(repository, path, file);
-    } else if (path.kind() == meta::Kind::transformation || path.kind() == meta::Kind::job) {
+    } else if (path.is_runnable()) {
       const auto artifact = repository.read(path);
       if (!artifact) throw UserError("{} is listed, but cannot be read", path.text());
       file.add(*artifact);

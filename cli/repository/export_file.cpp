@@ -42,7 +42,7 @@ std::vector<meta::Edit> set_texts(const meta::Element& parent,
 
 bool ExportFile::add(const meta::Catalog::Artifact& artifact) {
   const meta::Path& path = artifact.path;
-  if (path.kind() != meta::Kind::transformation && path.kind() != meta::Kind::job) return false;
+  if (!path.is_runnable()) return false;
   const meta::Document original(artifact.bytes, path.text());
   // Without its declaration the document is UTF-8, as the export is.
   const meta::Document document(original.xml().text(original.root().outer), path.text());

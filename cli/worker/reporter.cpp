@@ -193,12 +193,7 @@ void Reporter::wait_while_paused(const std::stop_token& stop) {
 }
 
 void Reporter::write(engine::LogLevel /*level*/, std::string_view lines) {
-  std::string message(lines);
-  for (const std::string& password : settings_.passwords) {
-    for (std::size_t at = 0; (at = message.find(password, at)) != std::string::npos; at += 3)
-      message.replace(at, password.size(), "***");
-  }
-  message = storable(message, max_message_bytes);
+  std::string message = storable(settings_.passwords.apply(lines), max_message_bytes);
   if (!message.ends_with('\n')) message += " [cut short]\n";
 
   const std::scoped_lock lock(mutex_);

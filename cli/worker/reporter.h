@@ -12,6 +12,7 @@
 #include "engine/runtime/log.h"
 #include "engine/runtime/progress.h"
 #include "engine/runtime/supervisor.h"
+#include "meta/password_mask.h"
 
 namespace samovar::cli {
 
@@ -22,7 +23,7 @@ class Reporter final : public engine::LogSink, public engine::Supervisor {
   struct Settings {
     std::chrono::seconds patience;
     std::size_t log_bytes = 0;
-    std::vector<std::string> passwords;  ///< To keep out of the log.
+    meta::PasswordMask passwords;
     std::chrono::milliseconds between_reports{500};
   };
 

@@ -46,14 +46,11 @@ struct Order {
       if (kind == "probe") probe = {input.text("name"), value};
       if (kind == "option") probe.options[input.text("name")] = value;
     }
-    // The longest first, since to mask one that is part of another would show the rest of that.
-    std::ranges::sort(reporting.passwords, std::greater(), &std::string::size);
     if (!probe.purpose.empty()) reporting.between_reports /= 2;
   }
 
-  /// To mask a very short one would only garble the log, and give it away.
   void keep_from_log(std::string_view name, const std::string& value) {
-    if (meta::names_secret(name) && value.size() >= 4) reporting.passwords.push_back(value);
+    if (meta::names_secret(name)) reporting.passwords.add(value);
   }
 
   Json run;

@@ -47,9 +47,7 @@ std::vector<Json> read_state(const fs::path& file) {
 
 }  // namespace
 
-bool belongs_at_root(meta::Kind kind) {
-  return kind != meta::Kind::transformation && kind != meta::Kind::job && kind != meta::Kind::file;
-}
+bool belongs_at_root(meta::Kind kind) { return !meta::is_runnable(kind) && kind != meta::Kind::file; }
 
 bool is_ignored(std::string_view name) {
   return name.starts_with('.') || name.ends_with('~') || name == "repository.log";

@@ -21,7 +21,7 @@ using Traits = std::set<std::size_t>;
 Traits traits_of(const std::string& bytes, meta::Kind kind) {
   Traits traits;
   const std::hash<std::string_view> hash;
-  if (kind != meta::Kind::transformation && kind != meta::Kind::job) {
+  if (!meta::is_runnable(kind)) {
     for (const std::string_view line : meta::split(bytes, '\n')) {
       if (!meta::trimmed(line).empty()) traits.insert(hash(meta::trimmed(line)));
     }

@@ -69,7 +69,7 @@ std::optional<std::vector<meta::Catalog::Entry>> DatabaseCatalog::list(const met
 std::optional<meta::Catalog::Artifact> DatabaseCatalog::read(const meta::Path& path) const {
   const KettleObjects::Object* object = objects_->find(path);
   if (object == nullptr) return std::nullopt;
-  if (path.kind() != meta::Kind::transformation && path.kind() != meta::Kind::job) {
+  if (!path.is_runnable()) {
     return Artifact{object->path, file_of(object->markup)};
   }
   const std::lock_guard turn(mutex_);

@@ -67,7 +67,7 @@ KettleObjects::Object* KettleObjects::add(Kind kind, const KettleRow& row) {
   object.stored_name = object.name;
   const std::string described = fmt::format("the {} '{}' (id {})", meta::name_of(kind), object.name, object.id);
   try {
-    const bool is_shared = kind != Kind::transformation && kind != Kind::job;
+    const bool is_shared = !meta::is_runnable(kind);
     const auto directory = directory_ids_.find(is_shared ? 0 : std::max<KettleId>(row.id("ID_DIRECTORY"), 0));
     if (directory == directory_ids_.end()) throw UserError("its directory is gone");
     if (object.name.empty()) throw UserError("it has no name");

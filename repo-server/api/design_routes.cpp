@@ -21,7 +21,7 @@ constexpr std::chrono::seconds longest_answer = 30s;
 std::string callee_at(const store::ProbeFiles& files, const meta::Path& path) {
   try {
     store::Snapshot::File file = files.read(path, Use::checking);
-    return store::is_runnable(meta::Document(file.bytes, path.text()).kind()) ? std::move(file.bytes) : "";
+    return meta::is_runnable(meta::Document(file.bytes, path.text()).kind()) ? std::move(file.bytes) : "";
   } catch (const Refusal&) {
     return "";
   } catch (const auth::Forbidden&) {
@@ -60,8 +60,7 @@ void check(Call& call) {
   const meta::Path path(body.required_text("path"));
   const store::Caller& caller = call.caller();
   caller.access.require(auth::Right::read, path);
-  if (!store::is_runnable(path.kind()))
-    throw Refusal(Reason::bad_request, "{} does not end in .ktr or .kjb", path.text());
+  if (!path.is_runnable()) throw Refusal(Reason::bad_request, "{} does not end in .ktr or .kjb", path.text());
 
   Json reply;
   reply.array("connections", store::shared_connections(call.services.repository, caller, path), [](const auto& shared) {
@@ -120,7 +119,7 @@ void test_connection(Call& call) {
   body.allow_only({"path", "text", "name", "environment"});
   runs::ProbeRequest probe{run_request_of(body), "connection"};
   const meta::Path path = probe.request.path;
-  if (store::is_runnable(path.kind())) {
+  if (path.is_runnable()) {
     probe.subject = body.required_text("name");
   } else if (path.kind() != meta::Kind::connection) {
     throw Refusal(Reason::bad_request, "{} does not end in .kdb, .ktr or .kjb", path.text());

@@ -40,7 +40,7 @@ void show(Call& call) {
   Json reply = Json().text("path", path.text()).text("kind", file.version.kind);
   reply.integer("revision", snapshot.revision()).integer("version", file.version.number);
   reply.text("text", text_of(path, file.bytes));
-  const bool can_call = store::is_runnable(path.kind());
+  const bool can_call = path.is_runnable();
   call.exchange.reply(reply.array("calls", can_call ? calls_in(call, file, snapshot.revision()) : std::vector<Json>(),
                                   std::identity()));
 }

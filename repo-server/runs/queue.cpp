@@ -90,7 +90,7 @@ void Bell::wait(std::uint64_t rings_seen, std::chrono::milliseconds longest) con
 
 Run Queue::prepare(const Caller& caller, const Request& request) const {
   if (!policy_.refusal.empty()) throw Refusal(Reason::rejected, "{}", policy_.refusal);
-  if (!store::is_runnable(request.path.kind())) {
+  if (!request.path.is_runnable()) {
     throw Refusal(Reason::bad_request, "{} does not end in .ktr or .kjb", request.path.text());
   }
   Caller runner = caller;

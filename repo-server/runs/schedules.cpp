@@ -175,8 +175,7 @@ ScheduleView set_schedule(Queue& queue, const Caller& caller, Schedule schedule,
   const store::Snapshot head(queue.repository(), caller);
   schedule.artifact = head.find(request.path).artifact;
   if (!after.empty()) {
-    if (!store::is_runnable(meta::Path(after).kind()))
-      throw Refusal(Reason::bad_request, "{} does not end in .ktr or .kjb", after);
+    if (!meta::Path(after).is_runnable()) throw Refusal(Reason::bad_request, "{} does not end in .ktr or .kjb", after);
     caller.access.require(Right::read, meta::Path(after));
     schedule.after = head.find(meta::Path(after)).artifact;
   }

@@ -1,11 +1,10 @@
 #include "repo-server/runs/worker_calls.h"
 
 #include <algorithm>
-#include <set>
 
 #include "auth/token.h"
 #include "meta/obfuscation.h"
-#include "meta/text.h"
+#include "meta/password_mask.h"
 #include "repo-server/runs/foreign.h"
 #include "repo-server/runs/probes.h"
 #include "repo-server/store/probe_files.h"
@@ -40,40 +39,20 @@ void check_texts(const Report& report) {
 }
 
 /// The passwords in what a run has read, in each spelling that a step could come by.
-std::set<std::string> passwords_read_by(Connection& sql, const auth::Keyring& keys, RunId run) {
-  // To mask a very short one would only garble the log, and give it away.
-  constexpr std::size_t shortest = 4;
+meta::PasswordMask passwords_read_by(Connection& sql, const auth::Keyring& keys, RunId run) {
   std::vector<Id> ids;
   for (const store::Version& used : read_uses(sql, run)) {
     if (used.secrets != 0) ids.push_back(used.secrets);
   }
-  std::set<std::string> passwords;
+  meta::PasswordMask passwords;
   for (const auto& [id, secrets] : store::read_secrets(sql, keys, ids)) {
     for (const meta::Secret& secret : secrets) {
-      passwords.insert({secret.value, secret.written, meta::escape_xml(secret.value), meta::deobfuscate(secret.value)});
+      for (const std::string& spelling :
+           {secret.value, secret.written, meta::escape_xml(secret.value), meta::deobfuscate(secret.value)})
+        passwords.add(spelling);
     }
   }
-  std::erase_if(passwords,
-                [](const std::string& one) { return one.size() < shortest || meta::find_invalid_utf8(one); });
   return passwords;
-}
-
-/// All are found before any is replaced, since one may hold or overlap another.
-std::string masked(std::string_view log, const std::set<std::string>& passwords) {
-  std::vector<bool> is_hidden(log.size());
-  for (const std::string& password : passwords) {
-    for (std::size_t at = 0; (at = log.find(password, at)) != std::string_view::npos; at += password.size())
-      std::fill_n(is_hidden.begin() + static_cast<std::ptrdiff_t>(at), password.size(), true);
-  }
-  std::string shown;
-  for (std::size_t at = 0; at < log.size(); ++at) {
-    if (!is_hidden[at]) {
-      shown += log[at];
-    } else if (at == 0 || !is_hidden[at - 1]) {
-      shown += "***";
-    }
-  }
-  return shown;
 }
 
 Ending ending_of(const Run& run, const Report::Outcome& outcome) {
@@ -153,7 +132,9 @@ store::Snapshot::File WorkerCall::read(const meta::Path& path, Reading reading) 
   }
   const store::RunFiles files(queue_.repository(), runner, queue_.types(), versions);
   std::vector<Id> used;
-  store::Snapshot::File file = reading == Reading::as_stored && path.kind() != meta::Kind::connection
+  const bool is_as_stored =
+      reading == Reading::as_stored && path.kind() != meta::Kind::connection && path.kind() != meta::Kind::file;
+  store::Snapshot::File file = is_as_stored
                                    ? store::Snapshot(queue_.repository(), runner, run_.revision).read(path, false)
                                    : files.read(path, &used);
   used.push_back(file.version.id);
@@ -173,7 +154,7 @@ bool WorkerCall::record(Connection& sql, const Report& report) {
   if (report.rows != run_.rows) sql.query("update sv_run set row_count = ? where id = ?", {report.rows, run_.id});
   // The worker keeps to the limit, and then adds the end of the log.
   if (!report.log.empty() && run_.log_bytes <= (queue_.policy().log_megabytes + 1) << 20)
-    append_log(sql, run_, masked(report.log, passwords_read_by(sql, queue_.repository().keys(), run_.id)));
+    append_log(sql, run_, passwords_read_by(sql, queue_.repository().keys(), run_.id).apply(report.log));
   write_entries(sql, run_.id, report.entries);
   write_steps(sql, run_.id, report.steps);
   if (report.running_entries) write_running_entries(sql, run_.id, *report.running_entries);

@@ -47,7 +47,7 @@ Binder::Binder(Transaction& transaction, const auth::Access& access, Draft& draf
     : transaction_(transaction), access_(access), draft_(draft), header_(header), read_(std::move(read)) {
   for (const Commit::Step& step : steps) {
     if (!step.upload) continue;
-    if (is_runnable(step.path.kind())) ++documents_;
+    if (step.path.is_runnable()) ++documents_;
     if (step.path.kind() == meta::Kind::connection && step.path.parent() == header.kettle_repository) {
       kettle_connections_.emplace(meta::name_key(step.upload->outline->name), step.path);
     }

@@ -260,7 +260,7 @@ RunStart start_run(Repository& repository, const Caller& caller, const meta::Nod
   }
   if (request.only_looks) return start;
 
-  if (is_runnable(request.path.kind()) && !request.is_edited)
+  if (request.path.is_runnable() && !request.is_edited)
     RunFiles(repository, caller, types, start.versions).check(request.path);
   if (environment && !request.is_trial) {
     const std::string detail = fmt::format("{}, version {}{}", environment->name, environment->number,

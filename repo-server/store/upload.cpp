@@ -90,7 +90,7 @@ Upload Upload::prepare(const meta::Path& path, std::string_view bytes, const std
   }
 
   const meta::Document sent(bytes, source);
-  if (!is_runnable(sent.kind()) || !is_runnable(path.kind())) sent.require_kind(path.kind());
+  if (!is_runnable(sent.kind()) || !path.is_runnable()) sent.require_kind(path.kind());
   refuse_broken_plugins(sent, types);
   meta::Concealed concealed = meta::conceal(bytes, sent, types);
   // What is derived must come from the text without the secrets.
@@ -99,7 +99,7 @@ Upload Upload::prepare(const meta::Path& path, std::string_view bytes, const std
   Upload upload = pack(std::move(concealed), bytes, source);
   upload.has_wrong_ending = sent.kind() != path.kind();
   describe(upload, path, document, types);
-  if (is_runnable(path.kind())) add_connections(upload, document, sent, types);
+  if (path.is_runnable()) add_connections(upload, document, sent, types);
   return upload;
 }
 

@@ -13,9 +13,6 @@ namespace samovar::store {
 
 constexpr std::string_view directory_kind = "directory";
 
-/// Whether it is a transformation or a job.
-constexpr bool is_runnable(meta::Kind kind) { return kind == meta::Kind::transformation || kind == meta::Kind::job; }
-
 /// For a column in which null stands for no id.
 inline Value or_null(Id id) { return id != 0 ? Value(id) : Value(nullptr); }
 
