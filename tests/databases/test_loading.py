@@ -25,6 +25,11 @@ def load(table, **settings):
     return {"name": "load", "type": "TableOutput", "connection": "db", "table": table, "commit": 1000, **settings}
 
 
+def by_batch(table, size, **settings):
+    """A load that goes on after errors does not join the batches that queue up, so batches of one go in singly."""
+    return load(table, ignore_errors="Y" if size == "1" else "N", **settings)
+
+
 def typed_rows(fields, rows):
     return {"name": "rows", "type": "DataGrid",
             "fields": {"field": [{"name": name, "type": kind} for name, kind in fields.items()]},
@@ -155,7 +160,7 @@ class Postgresql(OnEachServer, Runs):
             kinds = [*pairs, ("s", last)]
             self.sql(f"create table {table} ({', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(kinds))})")
             mapped = [{"column_name": f"c{at}", "stream_name": field} for at, (field, _) in enumerate(kinds)]
-            self.run_steps(typed_rows(fields, rows), load(table, specify_fields="Y", fields={"field": mapped}),
+            self.run_steps(typed_rows(fields, rows), by_batch(table, size, specify_fields="Y", fields={"field": mapped}),
                            using=using, SAMOVAR_BATCH_ROWS=size, TZ="America/St_Johns")
             self.assertEqual(*(sorted(self.sql(f"table {each}").splitlines()) for each in (table, "singly")))
             self.assertEqual(self.sql(f"select count(distinct cmin::text) from {table}"), "300\n" if size == "1" else "1\n")
@@ -188,13 +193,13 @@ class Mysql(OnEachServer, Runs):
         mapped = [{"column_name": f"c{at}", "stream_name": field} for at, (field, _) in enumerate(pairs)]
         executions = "select variable_value from information_schema.global_status where variable_name = 'Com_stmt_execute'"
         self.addCleanup(self.sql, "set global max_prepared_stmt_count = default")
-        # A generated key rules out arrays. Row 200 has no parameter, so its commit is spelled out.
+        # A generated key rules out arrays. Row 200 has no parameter, so its packet or group is spelled out.
         for table, size, allowed, key, prepared in (("singly", "1", 9, "", 0), ("arrays", "4096", 9, "", 1),
-                                                    ("groups", "4096", 9, "id serial,", 2), ("refused", "4096", 0, "", 0)):
+                                                    ("groups", "4096", 9, "id serial,", 5), ("refused", "4096", 0, "", 0)):
             self.sql(f"create table {table} ({key} {', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(pairs))})"
                      " character set utf8mb4", f"set global max_prepared_stmt_count = {allowed}")
             before = int(self.sql(executions))
-            self.run_steps(typed_rows(fields, rows), load(table, commit=256, specify_fields="Y", fields={"field": mapped}),
+            self.run_steps(typed_rows(fields, rows), by_batch(table, size, commit=256, specify_fields="Y", fields={"field": mapped}),
                            SAMOVAR_BATCH_ROWS=size)
             self.assertEqual(int(self.sql(executions)) - before, prepared)
             names = ", ".join(column["column_name"] for column in mapped)

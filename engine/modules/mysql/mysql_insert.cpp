@@ -73,7 +73,8 @@ class ParameterArray {
       nulls_[row] = value.text ? STMT_INDICATOR_NONE : STMT_INDICATOR_NULL;
     }
     array.buffer_type = type.value_or(MYSQL_TYPE_STRING);
-    array.buffer = type == MYSQL_TYPE_LONGLONG ? static_cast<void*>(integers_.data()) : texts_.data();
+    array.buffer =
+        type == MYSQL_TYPE_LONGLONG ? static_cast<void*>(integers_.data()) : static_cast<void*>(texts_.data());
     array.length = sizes_.data();
     array.u.indicator = nulls_.data();
     return true;

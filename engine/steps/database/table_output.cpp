@@ -167,7 +167,8 @@ class TableOutput final : public DatabaseStep {
     if (goes_on_ || commit_size_ == 0 || tables_.size() != 1 || !tables_.begin()->second.bulk) return;
     for (std::size_t bytes = 0; held_.rows() + batch.rows < most_rows;) {
       const std::optional<Batch> next = streams.peek();
-      if (!next || (bytes += batch.bytes()) + next->bytes() > 2 * most_held_bytes) return;
+      bytes += batch.bytes();
+      if (!next || bytes + next->bytes() > 2 * most_held_bytes) return;
       held_.append(batch, 0, batch.rows);
       batch = *streams.read();
     }
