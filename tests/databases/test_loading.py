@@ -195,7 +195,8 @@ class Mysql(OnEachServer, Runs):
         self.addCleanup(self.sql, "set global max_prepared_stmt_count = default")
         # A generated key rules out arrays. Row 200 has no parameter, so its packet or group is spelled out.
         for table, size, allowed, key, prepared in (("singly", "1", 9, "", 0), ("arrays", "4096", 9, "", 1),
-                                                    ("groups", "4096", 9, "id serial,", 5), ("refused", "4096", 0, "", 0)):
+                                                    ("groups", "4096", 9, "id serial,", 5), ("refused", "4096", 0, "", 0),
+                                                    ("refused_groups", "4096", 0, "id serial,", 0)):
             self.sql(f"create table {table} ({key} {', '.join(f'c{at} {kind}' for at, (_, kind) in enumerate(pairs))})"
                      " character set utf8mb4", f"set global max_prepared_stmt_count = {allowed}")
             before = int(self.sql(executions))
@@ -204,6 +205,8 @@ class Mysql(OnEachServer, Runs):
             self.assertEqual(int(self.sql(executions)) - before, prepared)
             names = ", ".join(column["column_name"] for column in mapped)
             self.assertEqual(*(self.sql(f"select {names} from {each}") for each in (table, "singly")))
+            if key:
+                self.assertEqual(self.sql(f"select id from {table} order by id").split(), [str(row + 1) for row in range(400)])
 
     def test_a_table_without_transactions_gets_no_row_twice(self):
         self.sql("create table t (id int not null) engine = MyISAM")
